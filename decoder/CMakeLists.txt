@@ -1,0 +1,1 @@
+add_library(gfxsim_decoder INTERFACE)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "isa/target.h"
+#include "sim/launch/options.h"
+#include "sim/launch/result.h"
+#include "sim/loader/kernel.h"
+#include "sim/state/memory.h"
+
+namespace gfxsim::sim {
+
+/// A launch as the hardware sees it: checked, and with all that it needs in device memory.
+struct Dispatch {
+  const isa::Target* target = nullptr;
+  KernelDescriptor descriptor;
+  uint64_t entry = 0;  // guest addresses, like the next three
+  uint64_t kernarg = 0;
+  uint64_t packet = 0;
+  uint64_t queue = 0;
+  uint64_t id = 0;
+  std::array<uint32_t, 3> work_items{1, 1, 1};
+  std::array<uint32_t, 3> block{1, 1, 1};
+  uint32_t lds_bytes = 0;      // static and dynamic
+  uint32_t scratch_bytes = 0;  // for each work-item, a dynamic stack included
+};
+
+/// Runs every workgroup, and fills all of the result but `seconds`.
+LaunchResult run_dispatch(const Dispatch& dispatch, const Memory& memory,
+                          const RunOptions& options);
+
+}  // namespace gfxsim::sim

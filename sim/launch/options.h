@@ -1,0 +1,26 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "sim/checks/finding.h"
+
+namespace gfxsim::sim {
+
+enum class Engine : uint8_t {
+  automatic,    // the fastest that this host can run
+  interpreter,  // SIMD across lanes where the host has AVX2
+  portable,     // the interpreter in plain C++
+  jit,
+};
+
+/// How to run a launch. None of these changes the result of a kernel without races.
+struct RunOptions {
+  Engine engine = Engine::automatic;
+  unsigned threads = 0;                       // 0 for all the cores available
+  uint64_t max_instructions = 1'000'000'000;  // for each wave; 0 for no limit
+  CheckSet checks{Check::constant_bus, Check::operands};
+  std::atomic<uint64_t>* finished_workgroups = nullptr;  // counted up, for a progress display
+};
+
+}  // namespace gfxsim::sim

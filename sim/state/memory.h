@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace gfxsim::sim {
+
+/// The top halves of the flat addresses that mean LDS and scratch.
+inline constexpr uint32_t kSharedAperture = 0x1'0000;
+inline constexpr uint32_t kPrivateAperture = 0x2'0000;
+
+/// A load that starts inside a region may run past its end within a line of this size.
+inline constexpr uint64_t kLineBytes = 64;
+
+/// A range of guest addresses and the host memory behind it.
+struct Region {
+  uint64_t base = 0;
+  uint64_t size = 0;
+  std::byte* host = nullptr;
+  bool writable = true;
+  bool executable = false;
+  std::string name;  // completes "4 bytes past the end of ...": "argument 2"
+
+  std::span<std::byte> bytes() const { return {host, size}; }
+};
+
+/// The device's address space. Lookups are safe from many threads while nothing is added or freed.
+class Memory {
+ public:
+  /// Zeroed memory at a multiple of 4096, far from all else. Addresses are never reused, and the
+  /// same allocations give the same addresses.
+  const Region& allocate(uint64_t size, std::string name);
+
+  /// The region that holds the byte at `address`, or null.
+  const Region* find(uint64_t address) const;
+
+  /// Where an access that no region holds lies: "4 bytes past the end of argument 2".
+  std::string describe_miss(uint64_t address, uint64_t size) const;
+};
+
+}  // namespace gfxsim::sim
