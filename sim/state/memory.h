@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -14,7 +16,8 @@ inline constexpr uint32_t kPrivateAperture = 0x2'0000;
 /// A load that starts inside a region may run past its end within a line of this size.
 inline constexpr uint64_t kLineBytes = 64;
 
-/// A range of guest addresses and the host memory behind it.
+/// A range of guest addresses and the host memory behind it, which is readable and zero from the
+/// region's end to the end of its last line.
 struct Region {
   uint64_t base = 0;
   uint64_t size = 0;
@@ -33,11 +36,37 @@ class Memory {
   /// same allocations give the same addresses.
   const Region& allocate(uint64_t size, std::string name);
 
+  /// Sets addresses aside as `allocate` does, for regions that must keep their distances.
+  uint64_t reserve(uint64_t size);
+
+  /// Backs part of a reservation with zeroed memory. All of `region` but `host` is the caller's.
+  const Region& allocate_reserved(Region region);
+
+  /// Ends the life of the region that starts at `base`.
+  void free(uint64_t base);
+
   /// The region that holds the byte at `address`, or null.
   const Region* find(uint64_t address) const;
 
   /// Where an access that no region holds lies: "4 bytes past the end of argument 2".
   std::string describe_miss(uint64_t address, uint64_t size) const;
+
+ private:
+  struct Unmap {
+    size_t size;
+    void operator()(std::byte* pages) const;
+  };
+  struct Allocation {
+    Region region;
+    std::unique_ptr<std::byte, Unmap> pages;
+  };
+
+  std::map<uint64_t, Allocation> allocations_;  // by base
+  uint64_t reserved_end_ = 0;
+  uint64_t reservations_ = 0;
 };
+
+/// Makes the host supply the pages of a still zero region now, so that no kernel waits for them.
+void prefault(const Region& region);
 
 }  // namespace gfxsim::sim

@@ -1,0 +1,110 @@
+#include "sim/state/memory.h"
+
+#include <iterator>
+#include <utility>
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include "isa/error.h"
+#include "sim/state/align.h"
+
+namespace gfxsim::sim {
+namespace {
+
+constexpr uint64_t kPageBytes = 4096;
+constexpr uint64_t kHugePageBytes = uint64_t{2} << 20;
+
+// Linux puts programs, heaps and mappings above this address or in the lowest few gigabytes, so a
+// host pointer is never taken for a device's.
+constexpr uint64_t kAddressLimit = 0x5500'0000'0000;
+
+struct Spacing {
+  uint64_t gap;
+  uint64_t alignment;
+};
+
+// No 32-bit index of 16-byte elements reaches across a wide gap. There is room for only so many.
+constexpr Spacing kWide{.gap = uint64_t{1} << 36, .alignment = uint64_t{1} << 32};
+constexpr Spacing kNarrow{.gap = uint64_t{1} << 20, .alignment = kPageBytes};
+constexpr uint64_t kWideReservations = 1024;
+
+std::string count_bytes(uint64_t count) {
+  return fmt::format("{} byte{}", count, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+void Memory::Unmap::operator()(std::byte* pages) const { munmap(pages, size); }
+
+const Region& Memory::allocate(uint64_t size, std::string name) {
+  return allocate_reserved({.base = reserve(size), .size = size, .name = std::move(name)});
+}
+
+uint64_t Memory::reserve(uint64_t size) {
+  const Spacing spacing = reservations_ < kWideReservations ? kWide : kNarrow;
+  const uint64_t base = align_up(reserved_end_ + spacing.gap, spacing.alignment);
+  if (base > kAddressLimit || size > kAddressLimit - base) {
+    throw InputError("the device has no addresses left for {}", count_bytes(size));
+  }
+  ++reservations_;
+  reserved_end_ = base + size;
+  return base;
+}
+
+const Region& Memory::allocate_reserved(Region region) {
+  // Host and guest addresses agree within a page, and so in their alignment and their lines.
+  const uint64_t lead = region.base % kPageBytes;
+  const size_t mapped = lead + region.size + kLineBytes;
+  void* pages = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) {
+    throw InputError("the host has no memory for the {} of {}", count_bytes(region.size),
+                     region.name);
+  }
+  if (mapped >= kHugePageBytes) madvise(pages, mapped, MADV_HUGEPAGE);
+
+  Allocation allocation{std::move(region), {static_cast<std::byte*>(pages), Unmap{mapped}}};
+  allocation.region.host = allocation.pages.get() + lead;
+  const uint64_t base = allocation.region.base;
+  return allocations_.emplace(base, std::move(allocation)).first->second.region;
+}
+
+void Memory::free(uint64_t base) { allocations_.erase(base); }
+
+const Region* Memory::find(uint64_t address) const {
+  const auto above = allocations_.upper_bound(address);
+  if (above == allocations_.begin()) return nullptr;
+  const Region& region = std::prev(above)->second.region;
+  return address - region.base < region.size ? &region : nullptr;
+}
+
+std::string Memory::describe_miss(uint64_t address, uint64_t size) const {
+  if (address == 0) return "a null pointer";
+  if (address < kWide.gap / 2) return count_bytes(address) + " past a null pointer";
+
+  // Distances reach to the far side of the access: element N of N floats is 4 bytes past the end.
+  std::string nearest = "far from every buffer";
+  uint64_t least = kWide.gap;
+  const auto above = allocations_.upper_bound(address);
+  if (above != allocations_.begin() && address < kAddressLimit + kWide.gap) {
+    const Region& region = std::prev(above)->second.region;
+    const uint64_t end = region.base + region.size;
+    if (address + size <= end) return "inside " + region.name;
+    if (address + size - end <= least) {
+      least = address + size - end;
+      nearest = fmt::format("{} past the end of {}", count_bytes(least), region.name);
+    }
+  }
+  if (above != allocations_.end() && above->first - address < least) {
+    nearest = fmt::format("{} before the start of {}", count_bytes(above->first - address),
+                          above->second.region.name);
+  }
+  return nearest;
+}
+
+void prefault(const Region& region) {
+  volatile std::byte* const host = region.host;
+  for (uint64_t offset = 0; offset < region.size; offset += kPageBytes) host[offset] = std::byte{0};
+}
+
+}  // namespace gfxsim::sim
