@@ -1,2 +1,14 @@
-add_library(gfxsim_isa OBJECT target.cpp)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB_RECURSE table_inputs CONFIGURE_DEPENDS tables/*.txt tablegen/*.py)
+add_custom_command(
+  OUTPUT tables.cpp
+  COMMAND Python3::Interpreter -B -m tablegen tables ${CMAKE_CURRENT_BINARY_DIR}/tables.cpp
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS ${table_inputs}
+  COMMENT "Compiling the ISA tables")
+
+add_library(gfxsim_isa OBJECT
+  buffer_formats.cpp counters.cpp hardware_registers.cpp layout.cpp messages.cpp operation.cpp
+  registers.cpp tables.cpp target.cpp)
 target_link_libraries(gfxsim_isa PUBLIC fmt::fmt)

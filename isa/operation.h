@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "isa/enum_set.h"
+#include "isa/field.h"
 
 namespace gfxsim::isa {
 
@@ -37,12 +40,29 @@ enum class Type : uint8_t {
 enum class Implicit : uint8_t { exec, vcc, scc, m0, mode, flat_scratch };
 using ImplicitSet = EnumSet<Implicit, uint8_t>;
 
+/// "exec", or "exec_lo" in wave32.
+std::string_view name_of(Implicit state, unsigned wave_size);
+std::vector<std::string_view> names_of(ImplicitSet states, unsigned wave_size);
+
 enum class Unit : uint8_t { salu, control, smem, valu, matrix, lds, vmem, graphics };
 
 enum class OperationFlag : uint8_t {
   transcendental,
-  wait,   // orders or paces issue and changes no value: s_waitcnt, s_delay_alu, s_clause...
-  cache,  // invalidates, writes back or prefetches a cache
+  wait,        // orders or paces issue and changes no value: s_waitcnt, s_delay_alu, s_clause...
+  cache,       // invalidates, writes back or prefetches a cache
+  exchanges,   // writes its source too, and reads its destination
+  narrow_bus,  // may read one scalar value, whatever the target's limit
+  free_lane_select,  // M0 as the lane select does not take the constant bus
+  mixed,             // op_sel_hi makes a source an f16
+  mixed_bf16,        // ...or rather a bf16
+  wave_tiles,        // its tiles' sizes depend on the wave size and the generation
+  any_format,        // fields give the element formats of A and B, and so their sizes
+  half_components,   // two components share a register, where the target packs them
+  gathers,           // returns four components, whatever dmask says
+  rays,              // its addresses are a ray, not coordinates
+  returns_by_bit,    // an image atomic
+  bounded_by_m0,     // until GFX9, M0 limits its LDS addresses
+  only_halves,       // has no spelling with whole registers
 };
 
 enum class AddressSpace : uint8_t { none, global, flat, scratch, lds, buffer };
@@ -62,6 +82,53 @@ struct MemoryAccess {
   std::string_view update;  // what an atomic computes, as GFX11 spells it: "add_u32", "cmpswap_b64"
 };
 
+/// What an image instruction's address is made of.
+struct ImageAddress {
+  uint8_t extras = 0;  // an offset, a bias, a value to compare with: one register each
+  bool coordinates = false;
+  bool level = false;  // a level of detail, or its clamp
+  bool derivatives = false;
+  bool half_derivatives = false;
+};
+
+/// The register file that an operand has to come from.
+enum class Place : uint8_t { any, scalar, accumulator };
+
+/// What a number in the instruction itself means.
+enum class Immediate : uint8_t {
+  none,
+  number,
+  signed_number,
+  optional,  // a number that the syntax leaves out when it is 0
+  hex,
+  signed_hex,
+  label,  // a signed distance in words from the next instruction
+  counters,
+  dependencies,
+  delay,
+  hardware_register,
+  message,
+  index_mode,
+  version,
+  offset,
+  target,
+  attribute,
+  parameter,
+};
+
+/// One place in an operation's signature.
+struct Parameter {
+  Field slot;  // the field that names it. A source in `dst` is tied to the destination
+  Type type;   // for a tile, the type that an inline constant takes
+  uint8_t words;
+  Place place;
+  Immediate immediate;
+  bool tile;  // several values in each lane
+};
+
+constexpr bool is_16_bit(Type type) { return type <= Type::bf16; }
+constexpr bool is_64_bit(Type type) { return type >= Type::b64 && type <= Type::f64; }
+
 /// What LLVM calls a pseudo instruction. It belongs to no generation and no encoding.
 struct Operation {
   std::string_view name;  // GFX11's mnemonic, or the newest one if GFX11 lacks the operation
@@ -71,7 +138,14 @@ struct Operation {
   ImplicitSet implicit_uses;
   ImplicitSet implicit_defs;
   MemoryAccess memory;
+  ImageAddress image_address;
+  uint8_t result_count;
+  uint8_t source_count;
+  std::array<Parameter, 6> signature;  // the results, then the sources
 
+  std::span<const Parameter> parameters() const {
+    return std::span(signature).first(result_count + source_count);
+  }
   bool is(OperationFlag flag) const { return flags.contains(flag); }
 };
 

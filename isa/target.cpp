@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "isa/error.h"
+#include "isa/tables.h"
 
 namespace gfxsim::isa {
 namespace {
@@ -25,12 +26,17 @@ constexpr Features kRdna3{wave32, wave64, packed_workitem_ids, architected_scrat
 constexpr Features kRdna4 = (kRdna3 | Features{architected_ids}) - Features{ieee_and_dx10_modes};
 
 constexpr std::array kTargets{
-    Target{"gfx942", Generation::gfx9, 0x4c, kCdna3, 64 * kKiB},
-    Target{"gfx1100", Generation::gfx11, 0x41, kRdna3, 64 * kKiB},
-    Target{"gfx1201", Generation::gfx12, 0x4e, kRdna4, 64 * kKiB},
+    Target{"gfx942", Generation::gfx9, InstructionSet::gfx942, 0x4c, kCdna3, 64 * kKiB},
+    Target{"gfx1100", Generation::gfx11, InstructionSet::gfx11, 0x41, kRdna3, 64 * kKiB},
+    Target{"gfx1201", Generation::gfx12, InstructionSet::gfx12, 0x4e, kRdna4, 64 * kKiB},
 };
 
 }  // namespace
+
+bool Target::is_in(Sets sets) const {
+  const auto ancestors = tables::part_of(instruction_set).lineage;
+  return ancestors.contains(sets.first) && !(sets.end && ancestors.contains(*sets.end));
+}
 
 unsigned Target::constant_bus_limit() const { return generation >= Generation::gfx10 ? 2 : 1; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -9,6 +10,37 @@
 namespace gfxsim::isa {
 
 enum class Generation : uint8_t { gfx6, gfx7, gfx8, gfx9, gfx10, gfx11, gfx12, gfx12_5 };
+
+/// Targets of one set have the same instructions. isa/tables/lineage.txt relates the sets.
+enum class InstructionSet : uint8_t {
+  gfx6,
+  gfx7,
+  gfx8,
+  gfx9,
+  gfx900,
+  gfx904,
+  gfx906,
+  gfx908,
+  gfx90a,
+  gfx9_4,
+  gfx942,
+  gfx950,
+  gfx10,
+  gfx1011,
+  gfx1013,
+  gfx10_3,
+  gfx11,
+  gfx11_5,
+  gfx12,
+  gfx12_5,
+  gfx1251,
+};
+
+/// `first` and its heirs, without `end` and its heirs.
+struct Sets {
+  InstructionSet first;
+  std::optional<InstructionSet> end;
+};
 
 /// What a target can do, or how it behaves. Code asks about these, never about a target's name.
 enum class Feature : uint8_t {
@@ -21,16 +53,19 @@ enum class Feature : uint8_t {
   accumulation_registers,  // AGPRs
   unified_registers,       // AGPRs follow the VGPRs in one file
   ieee_and_dx10_modes,     // MODE has the IEEE and DX10_CLAMP bits
+  unpacked_d16,            // each 16-bit component of a formatted access takes a whole register
 };
 
 struct Target {
   std::string_view name;
   Generation generation;
+  InstructionSet instruction_set;
   uint8_t elf_machine;  // EF_AMDGPU_MACH
   EnumSet<Feature> features;
   uint32_t lds_bytes;  // the most that one workgroup can have
 
   bool has(Feature feature) const { return features.contains(feature); }
+  bool is_in(Sets sets) const;
 
   /// How many distinct scalar values a vector instruction may read; some operations allow fewer.
   unsigned constant_bus_limit() const;

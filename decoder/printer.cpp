@@ -1,0 +1,252 @@
+#include "decoder/printer.h"
+
+#include <array>
+
+#include "decoder/operand_sizes.h"
+#include "decoder/text.h"
+
+namespace gfxsim::decoder {
+namespace {
+
+using isa::Generation;
+using isa::Immediate;
+using isa::LayoutFlag;
+using isa::Parameter;
+using isa::Type;
+
+// ---- Constants
+
+/// The type by which LLVM prints an operand's constants.
+Type printed_type(const Instruction& instruction, const Parameter& parameter) {
+  const isa::Operation& operation = instruction.operation();
+  if (!operation.is(isa::OperationFlag::mixed)) return parameter.type;
+  return operation.is(isa::OperationFlag::mixed_bf16) ? Type::bf16 : Type::f16;
+}
+
+void print_inline_constant(Text& text, unsigned selector, Type type) {
+  if (selector < isa::kFirstFloatSelector) {
+    text << isa::inline_integer(selector);
+    return;
+  }
+  const isa::InlineFloat& constant = isa::kInlineFloats[selector - isa::kFirstFloatSelector];
+  const bool is_inverse_two_pi = &constant == &isa::kInlineFloats.back();
+  text << (is_inverse_two_pi && isa::is_64_bit(type) ? "0.15915494309189532" : constant.text);
+}
+
+/// Whether an assembler would make an inline constant of a literal's word.
+bool could_be_inline(const isa::Target& target, uint32_t word, Type type) {
+  const int64_t integer = isa::is_16_bit(type)   ? static_cast<int16_t>(word)
+                          : isa::is_64_bit(type) ? int64_t{word}
+                                                 : static_cast<int32_t>(word);
+  if (type == Type::f64 ? word == 0 : integer >= -16 && integer <= 64) return true;
+  const auto is_it = [&](const isa::InlineFloat& constant) {
+    if (type == Type::f64) return constant.f64 == uint64_t{word} << 32;
+    if (type == Type::f16) return constant.f16 == (word & 0xffff);
+    if (type == Type::bf16) return constant.f32 >> 16 == (word & 0xffff);
+    if (type == Type::pk_f16) return constant.f16 == word;
+    if (type == Type::pk_bf16) return constant.f32 >> 16 == word;
+    return !isa::is_64_bit(type) && constant.f32 == word;
+  };
+  const size_t count = isa::kInlineFloats.size() - (target.generation < Generation::gfx8 ? 1 : 0);
+  return std::ranges::any_of(std::span(isa::kInlineFloats).first(count), is_it);
+}
+
+void print_literal(Text& text, const Instruction& instruction, const Parameter& parameter,
+                   const Operand& operand) {
+  if (operand.index == isa::kLiteral64Selector) {
+    const bool needs_both_words = static_cast<uint32_t>(operand.value) != 0;
+    needs_both_words ? text << Hex{operand.value} : text << "lit64(" << Hex{operand.value} << ')';
+    return;
+  }
+  const Type type = printed_type(instruction, parameter);
+  const uint32_t word = instruction.words()[instruction.layout().words];
+  const bool is_scalar = instruction.operation().unit == isa::Unit::salu;
+  const Hex shown{isa::is_16_bit(type) && !is_scalar ? word & 0xffff : word};
+  if (parameter.slot == Field::literal) {
+    const bool is_number = instruction.descriptor().format == Format::sopk;
+    is_number ? print_number(text, word) : void(text << Hex{word});
+  } else if (could_be_inline(instruction.target(), word, type)) {
+    text << "lit(" << shown << ')';
+  } else {
+    text << shown;
+  }
+}
+
+// ---- Registers
+
+void print_range(Text& text, std::string_view file, unsigned first, unsigned count) {
+  if (count == 1) {
+    text << file << first;
+  } else {
+    text << file << '[' << first << ':' << first + count - 1 << ']';
+  }
+}
+
+/// A VGPR past 255 is written as its field has it, and then in full in a comment.
+void print_vgpr(Text& text, const Instruction& instruction, const Operand& operand) {
+  const bool is_half = isa::is_16_bit(operand.type) && names_halves(instruction);
+  const std::string_view half = !is_half ? "" : operand.high ? ".h" : ".l";
+  print_range(text, "v", operand.index % 256, operand.words);
+  text << half;
+  if (operand.index < 256) return;
+  print_range(text, " /*v", operand.index, operand.words);
+  text << half << "*/";
+}
+
+// ---- Operands
+
+void print_value(Text& text, const Instruction& instruction, const Parameter& parameter,
+                 const Operand& operand) {
+  switch (operand.kind) {
+    case OperandKind::none: text << "off"; break;
+    case OperandKind::sgpr: print_range(text, "s", operand.index, operand.words); break;
+    case OperandKind::ttmp: print_range(text, "ttmp", operand.index, operand.words); break;
+    case OperandKind::agpr: print_range(text, "a", operand.index, operand.words); break;
+    case OperandKind::vgpr: print_vgpr(text, instruction, operand); break;
+    case OperandKind::special:
+      text << isa::name_of(static_cast<Special>(operand.index), operand.words);
+      break;
+    case OperandKind::inline_constant:
+      print_inline_constant(text, operand.index, printed_type(instruction, parameter));
+      break;
+    case OperandKind::literal: print_literal(text, instruction, parameter, operand); break;
+    case OperandKind::immediate:
+      print_immediate(text, instruction, parameter.immediate, operand.value);
+      break;
+  }
+}
+
+bool is_sign_extended(const Instruction& instruction, Field slot) {
+  return (slot == Field::src0 && instruction.field(Field::src0_sext) != 0) ||
+         (slot == Field::src1 && instruction.field(Field::src1_sext) != 0);
+}
+
+void print_operand(Text& text, const Instruction& instruction, const Parameter& parameter,
+                   const Operand& operand) {
+  const bool neg = operand.neg && instruction.has(Field::neg);  // VOP3P lists its own at the end.
+  const bool sext = is_sign_extended(instruction, parameter.slot);
+  if (!neg && !operand.abs && !sext) return print_value(text, instruction, parameter, operand);
+
+  // -1 is another constant than neg(1).
+  const bool is_constant =
+      operand.kind == OperandKind::inline_constant || operand.kind == OperandKind::literal;
+  const bool spells_neg = neg && is_constant && !operand.abs;
+  const std::string_view bar = operand.abs ? "|" : "";
+  text << (spells_neg ? "neg(" : neg ? "-" : "") << bar << (sext ? "sext(" : "");
+  print_value(text, instruction, parameter, operand);
+  text << (sext ? ")" : "") << bar << (spells_neg ? ")" : "");
+}
+
+void print_address_list(Text& text, const Instruction& instruction) {
+  Separator comma(", ", "[");
+  for (unsigned i = 0; i < instruction.address_count(); ++i) {
+    text << comma();
+    print_vgpr(text, instruction, instruction.address(i));
+  }
+  text << ']';
+}
+
+/// A register and a number are written `s4 offset:0x10`, and either alone as it is.
+void print_scalar_offset(Text& text, const Instruction& instruction, const Parameter& parameter) {
+  const Operand offset = instruction.operand(parameter);
+  const isa::Bits& number = instruction.layout().fields[Field::offset];
+  const int64_t stored = instruction.field(Field::offset) >> number.shift;
+  // GFX10 and GFX11 leave out a number that is 0.
+  const Generation generation = instruction.target().generation;
+  const bool has_number =
+      number && (stored != 0 || generation < Generation::gfx10 || generation > Generation::gfx11);
+  if (offset.kind != OperandKind::none && !(has_number && offset.is(Special::null))) {
+    print_value(text, instruction, parameter, offset);
+    if (!has_number) return;
+    text << " offset:";
+  }
+  print_signed_hex(text, stored);
+}
+
+/// Whether the syntax leaves the operand out.
+bool is_silent(const Instruction& instruction, const Parameter& parameter, const Operand& operand) {
+  const isa::Operation& operation = instruction.operation();
+  switch (parameter.slot) {
+    case Field::dst: {
+      const bool is_tied_source = &parameter != operation.signature.data();
+      if (is_tied_source) return operation.result_count != 0;
+      // An atomic may return its value in the registers of its data.
+      const isa::FieldMap& fields = instruction.layout().fields;
+      return operand.kind == OperandKind::none || &fields[Field::dst] == &fields[Field::data];
+    }
+    case Field::base:
+      return operand.kind == OperandKind::none && operation.memory.space == isa::AddressSpace::flat;
+    case Field::src2: return operand.implicit && instruction.descriptor().format == Format::vopd;
+    case Field::src3: return operand.implicit;
+    default: return parameter.immediate == Immediate::optional && operand.value == 0;
+  }
+}
+
+void print_operands(Text& text, const Instruction& instruction) {
+  const Descriptor& descriptor = instruction.descriptor();
+  Separator comma(", ", " ");
+  bool offset_is_apart = false;
+  for (const auto parameters : {descriptor.results(), descriptor.sources()}) {
+    for (const Parameter& parameter : parameters) {
+      const Operand operand = instruction.operand(parameter);
+      if (is_silent(instruction, parameter, operand)) continue;
+      text << comma();
+      if (parameter.slot == Field::soffset && descriptor.format == Format::smrd &&
+          !offset_is_apart) {
+        print_scalar_offset(text, instruction, parameter);
+      } else if (parameter.slot == Field::address && instruction.has(Field::nsa0) &&
+                 instruction.address_count() > 1) {
+        print_address_list(text, instruction);
+      } else {
+        print_operand(text, instruction, parameter, operand);
+      }
+      offset_is_apart = offset_is_apart || parameter.slot == Field::offset;
+      if (parameter.slot == Field::target) comma = Separator(", ", " ");
+    }
+  }
+}
+
+void print_half(Text& text, const Instruction& half) {
+  text << "v_dual" << half.descriptor().mnemonic().substr(1);
+  print_operands(text, half);
+  print_modifiers(text, half);
+}
+
+}  // namespace
+
+bool names_halves(const Instruction& instruction) {
+  const Generation generation = instruction.target().generation;
+  const Format format = instruction.descriptor().format;
+  if (generation < Generation::gfx11 || format == Format::vop3p || format == Format::vopd) {
+    return false;
+  }
+  if (generation == Generation::gfx11) return true;
+  if (instruction.operation().is(isa::OperationFlag::only_halves)) return true;
+  // For GFX12, LLVM writes whole registers, and in these forms has no way to write an upper half.
+  const isa::Layout& layout = instruction.layout();
+  if (!layout.is(LayoutFlag::true16) && !layout.is(LayoutFlag::promoted)) return false;
+  return std::ranges::any_of(instruction.operation().parameters(), [&](const Parameter& parameter) {
+    return isa::is_16_bit(parameter.type) && instruction.operand(parameter).high;
+  });
+}
+
+char* print(const Instruction& instruction, char* buffer) {
+  Text text(buffer);
+  if (instruction.descriptor().is_pair()) {
+    print_half(text, instruction.half(0));
+    text << " :: ";
+    print_half(text, instruction.half(1));
+  } else {
+    text << instruction.descriptor().mnemonic() << isa::name_of(instruction.layout().suffix);
+    print_operands(text, instruction);
+    print_modifiers(text, instruction);
+  }
+  return text.end();
+}
+
+std::string to_text(const Instruction& instruction) {
+  std::array<char, kMaxTextSize> buffer;
+  return {buffer.data(), print(instruction, buffer.data())};
+}
+
+}  // namespace gfxsim::decoder

@@ -1,0 +1,79 @@
+#pragma once
+
+// What the parts of the printer share.
+
+#include <algorithm>
+#include <charconv>
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "decoder/instruction.h"
+
+namespace gfxsim::decoder {
+
+struct Hex {
+  uint64_t value;
+};
+
+/// Writes into a buffer that is known to be large enough.
+class Text {
+ public:
+  explicit Text(char* buffer) : end_(buffer) {}
+
+  char* end() const { return end_; }
+
+  Text& operator<<(char letter) {
+    *end_++ = letter;
+    return *this;
+  }
+  Text& operator<<(std::string_view text) {
+    end_ = std::ranges::copy(text, end_).out;
+    return *this;
+  }
+  Text& operator<<(std::integral auto number) {
+    end_ = std::to_chars(end_, end_ + kMaxDigits, number).ptr;
+    return *this;
+  }
+  Text& operator<<(Hex number) {
+    *this << "0x";
+    end_ = std::to_chars(end_, end_ + kMaxDigits, number.value, 16).ptr;
+    return *this;
+  }
+
+ private:
+  static constexpr int kMaxDigits = 20;
+
+  char* end_;
+};
+
+/// Gives nothing the first time it is asked, and its text from then on.
+class Separator {
+ public:
+  explicit Separator(std::string_view text, std::string_view first = "")
+      : text_(text), next_(first) {}
+  std::string_view operator()() { return std::exchange(next_, text_); }
+
+ private:
+  std::string_view text_;
+  std::string_view next_;
+};
+
+/// Small numbers in decimal, and others in hexadecimal.
+inline void print_number(Text& text, uint64_t number) {
+  number <= 64 ? text << number : text << Hex{number};
+}
+
+inline void print_signed_hex(Text& text, int64_t number) {
+  text << (number < 0 ? "-" : "") << Hex{static_cast<uint64_t>(number < 0 ? -number : number)};
+}
+
+/// Whether 16-bit operands are written as halves of registers: `v1.l`.
+bool names_halves(const Instruction& instruction);
+
+void print_immediate(Text& text, const Instruction& instruction, isa::Immediate style,
+                     uint64_t value);
+void print_modifiers(Text& text, const Instruction& instruction);
+
+}  // namespace gfxsim::decoder

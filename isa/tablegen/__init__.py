@@ -1,0 +1,1 @@
+"""Compiles the text tables in isa/tables into C++ arrays, at build time."""
