@@ -1,0 +1,8 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET GLOBAL libelf libdw)
+
+target_sources(gfxsim_core PRIVATE
+  code_file.cpp code_object.cpp descriptor.cpp elf_file.cpp file_kind.cpp input_file.cpp kernel.cpp
+  line_table.cpp metadata.cpp relocation.cpp target_id.cpp)
+target_link_libraries(gfxsim_core PRIVATE PkgConfig::ELFUTILS)
+target_compile_definitions(gfxsim_core PRIVATE MSGPACK_NO_BOOST)

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace gfxsim::sim {
 
@@ -38,10 +42,55 @@ struct KernelDescriptor {
   unsigned workitem_id_count = 1;  // 1 for X, 2 for X and Y, 3 for all
 };
 
+enum class ParameterKind : uint8_t {
+  value,
+  buffer,  // a pointer to global or constant memory
+  local,   // a pointer to LDS that the launch sets aside
+  opaque,  // an image, a sampler, a pipe or a queue
+};
+
+/// A place in the argument segment, as the metadata describes it.
+struct Parameter {
+  ParameterKind kind = ParameterKind::value;
+  std::string value_kind;  // as the metadata spells it: "by_value", "hidden_grid_dims"
+  std::string name;        // like the type's name, empty where the compiler left it out
+  std::string type_name;
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  uint32_t pointee_alignment = 1;  // of a local pointer
+  bool read_only = false;
+};
+
+/// What a code object's metadata says of a kernel. Assembly often has none, and keeps the defaults.
+struct KernelMetadata {
+  std::vector<Parameter> parameters;  // the explicit ones
+  std::vector<Parameter> hidden_parameters;
+  uint32_t kernarg_bytes = 0;
+  uint32_t max_block_size = 1024;
+  std::optional<std::array<uint32_t, 3>> required_block;
+  std::array<uint32_t, 3> max_workgroups{UINT32_MAX, UINT32_MAX, UINT32_MAX};
+  bool whole_workgroups = false;  // compiled on the promise that none is partial
+  bool initializer = false;       // runs global constructors when its code object is loaded
+  bool finalizer = false;
+
+  bool lists_parameters() const { return !parameters.empty() || !hidden_parameters.empty(); }
+};
+
 struct Kernel {
   std::string name;
   uint64_t entry = 0;  // its ELF virtual address
   KernelDescriptor descriptor;
+  uint64_t descriptor_address = 0;
+  KernelMetadata metadata;
 };
+
+/// A C++ symbol as its source spells it. Any other name stays as it is.
+std::string demangle(std::string_view symbol);
+
+/// The same without its result and parameters: `ns::scale<float>`.
+std::string short_name(std::string_view symbol);
+
+/// The kernel's name, then a line for each explicit parameter.
+std::string signature(const Kernel& kernel);
 
 }  // namespace gfxsim::sim

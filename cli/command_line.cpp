@@ -1,0 +1,197 @@
+#include "cli/command_line.h"
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/help.h"
+#include "cli/info_command.h"
+#include "cli/log.h"
+#include "cli/names.h"
+#include "cli/run_command.h"
+#include "cli/text.h"
+#include "isa/error.h"
+
+namespace gfxsim::cli {
+namespace {
+
+constexpr uint64_t kMaxThreads = 1024;
+
+using Reader = std::function<void(const std::string&)>;
+
+/// Adds an option whose value goes to `read`. An error from there gets the option's name.
+CLI::Option* add_option(CLI::App& command, const std::string& name, const std::string& value_name,
+                        const std::string& help, const Reader& read) {
+  const auto read_all = [name, read](const CLI::results_t& values) {
+    for (const std::string& value : values) {
+      try {
+        read(value);
+      } catch (const InputError& error) {
+        throw InputError("{} {}: {}", name, shell_quoted(value), error.what());
+      }
+    }
+    return true;
+  };
+  return command.add_option(name, read_all, help)->type_name(value_name);
+}
+
+Reader number_into(uint64_t& number) {
+  return [&number](const std::string& text) { number = parse_unsigned(text); };
+}
+
+/// Keeps an option of a feature that does not exist yet from being taken for a typing mistake.
+void refuse_option(CLI::App& command, const std::string& name) {
+  add_option(command, name, "", "", [](const std::string&) {
+    throw InputError("this option is not implemented yet");
+  })->group("");
+}
+
+void refuse_command(CLI::App& program, const std::string& name) {
+  program.add_subcommand(name)->group("")->preparse_callback(
+      [name](size_t) { throw InputError("the command {} is not implemented yet", name); });
+}
+
+void add_file(CLI::App& command, FileRequest& file) {
+  command.add_option("FILE", file.path, "An AMD GPU code object")->required()->type_name("");
+  add_option(command, "--target", "GFX", "The target, if the file holds several",
+             [&](const std::string& text) { file.options.target = sim::TargetId::parse(text); });
+  command.add_flag_callback("--raw", [] { throw InputError("--raw is not implemented yet"); })
+      ->group("");
+}
+
+void add_kernel_option(CLI::App& command, FileRequest& file, const std::string& help) {
+  add_option(command, "--kernel", "NAME", help, [&](const std::string& name) { file.kernel = name; });
+}
+
+/// Reads X[,Y[,Z]] over the defaults in `extent`, and says how many numbers there were.
+unsigned read_extent(std::string_view text, sim::Launch::Extent& extent) {
+  const std::vector<std::string_view> numbers = split(text, ',');
+  if (numbers.size() > extent.size()) throw InputError("there are at most three dimensions");
+  std::ranges::transform(numbers, extent.begin(), parse_unsigned);
+  return numbers.size();
+}
+
+/// CLI11 calls options' readers in the order of their definition, so each sees the earlier ones'.
+void add_launch_shape(CLI::App& command, sim::Launch& launch) {
+  const std::string xyz = "X[,Y[,Z]]";
+  const auto read_size = [&launch](const std::string& text) {
+    sim::Launch::Extent size{1, 1, 1};
+    launch.dimensions = std::max(launch.dimensions, read_extent(text, size));
+    return size;
+  };
+  add_option(command, "--block", xyz, "Work-items in a workgroup",
+             [&, read_size](const std::string& text) { launch.block = read_size(text); })
+      ->required();
+  CLI::Option* grid =
+      add_option(command, "--grid", xyz, "Workgroups, as HIP counts",
+                 [&, read_size](const std::string& text) { launch.set_grid(read_size(text)); });
+  add_option(command, "--global", xyz, "Work-items, as OpenCL counts",
+             [&, read_size](const std::string& text) { launch.work_items = read_size(text); })
+      ->excludes(grid);
+  add_option(command, "--global-offset", xyz, "OpenCL's global offset",
+             [&](const std::string& text) {
+               if (read_extent(text, launch.global_offset) > launch.dimensions) {
+                 throw InputError("it has more dimensions than the launch");
+               }
+             });
+  add_option(command, "--dynamic-lds", "BYTES", "LDS beyond the kernel's static size",
+             number_into(launch.dynamic_lds_bytes));
+  add_option(command, "--stack", "BYTES",
+             fmt::format("A work-item's dynamic stack (default {})", launch.stack_bytes),
+             number_into(launch.stack_bytes));
+}
+
+void add_run_options(CLI::App& command, sim::RunOptions& options) {
+  add_option(command, "--check", "LIST", "none, or some of constant-bus,operands (the default)",
+             [&](const std::string& text) { options.checks = parse_checks(text); });
+  add_option(command, "--threads", "N", "Host threads (default: the cores available)",
+             [&](const std::string& text) {
+               const uint64_t count = parse_unsigned(text);
+               if (count == 0 || count > kMaxThreads) throw InputError("give 1 to {}", kMaxThreads);
+               options.threads = count;
+             });
+  add_option(command, "--engine", "NAME", "auto (the default) or interp",
+             [&](const std::string& text) { options.engine = parse_engine(text); });
+  add_option(command, "--max-instructions", "N",
+             fmt::format("For each wave (default {}; 0 lifts it)", options.max_instructions),
+             number_into(options.max_instructions));
+}
+
+void add_run(CLI::App& command, RunRequest& request) {
+  add_file(command, request.file);
+  add_kernel_option(command, request.file, "The kernel, if the file holds several");
+  add_launch_shape(command, request.launch);
+  add_option(command, "--arg", "SPEC", "One for each argument of the kernel, in order",
+             [&](const std::string& text) { request.arguments.push_back(parse_argument_spec(text)); })
+      ->take_all();
+  add_run_options(command, request.options);
+  add_option(command, "--report", "FILE", "Write a JSON report, after a fault too",
+             [&](const std::string& path) { request.report = path; });
+  command.add_flag_callback("-v,--verbose", [] { start_log(true); },
+                            "Sum the launch up, as is the default on a terminal");
+  refuse_option(command, "--trace");
+  refuse_option(command, "--profile");
+  command.parse_complete_callback([&command] {
+    if (command.count("--grid") + command.count("--global") == 0) {
+      throw CLI::RequiredError("--grid or --global");
+    }
+  });
+}
+
+void add_info(CLI::App& command, InfoRequest& request) {
+  add_file(command, request.file);
+  command.add_flag("--json", request.json, "Print JSON");
+}
+
+/// The commands, each with the request that its options fill in.
+class Program {
+ public:
+  Program() {
+    app_.set_version_flag("--version", "gfxsim " GFXSIM_VERSION);
+    app_.footer(help::kProgram);
+    app_.require_subcommand(0, 1);
+    app_.get_formatter()->column_width(30);
+    add_command("run", "Run a kernel", help::kRun, add_run);
+    add_command("info", "List a file's targets and kernels", help::kInfo, add_info);
+    for (const char* name : {"decode", "disasm", "isa", "check", "trace", "exec"}) {
+      refuse_command(app_, name);
+    }
+  }
+
+  ExitStatus run(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& help_or_version) {
+      app_.exit(help_or_version);
+      return ExitStatus::ok;
+    } catch (const CLI::ParseError& error) {
+      const auto commands = app_.get_subcommands();
+      throw InputError("{}\n`gfxsim {}--help` shows the usage", error.what(),
+                       commands.empty() ? "" : commands.front()->get_name() + ' ');
+    }
+    if (!action_) throw InputError("no command was given\n\n{}", app_.help());
+    return action_();
+  }
+
+ private:
+  template <class Request>
+  void add_command(const char* name, const char* summary, const char* footer,
+                   void (*add_options)(CLI::App&, Request&)) {
+    const auto request = std::make_shared<Request>();
+    CLI::App& command = *app_.add_subcommand(name, summary)->footer(footer);
+    add_options(command, *request);
+    command.final_callback([this, request] { action_ = [request] { return execute(*request); }; });
+  }
+
+  CLI::App app_{"Runs AMD GPU kernels on the CPU, instruction by instruction.", "gfxsim"};
+  std::function<ExitStatus()> action_;
+};
+
+}  // namespace
+
+ExitStatus run_command_line(int argc, const char* const* argv) { return Program().run(argc, argv); }
+
+}  // namespace gfxsim::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sim/loader/code_file.h"
+
+namespace gfxsim::cli {
+
+/// FILE and the options that go with it.
+struct FileRequest {
+  std::string path;
+  sim::FileOptions options;
+  std::optional<std::string> kernel;
+
+  sim::CodeObjects read() const { return sim::read_code_file(path, options); }
+};
+
+}  // namespace gfxsim::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+/// What the program says on standard error. Every text is made safe for a terminal here.
+namespace gfxsim::cli {
+
+enum class Severity { info, warning, error };
+
+/// Information is shown only if `verbose`.
+void start_log(bool verbose);
+
+/// Prints `ORIGIN: SEVERITY: MESSAGE`, as compilers do.
+void log(Severity severity, std::string_view message, std::string_view origin = "gfxsim");
+
+bool log_is_terminal();
+
+}  // namespace gfxsim::cli

@@ -1,0 +1,92 @@
+#include "cli/run_command.h"
+
+#include "cli/buffers.h"
+#include "cli/diagnostics.h"
+#include "cli/json.h"
+#include "cli/log.h"
+#include "cli/output_files.h"
+#include "cli/progress_bar.h"
+#include "sim/launch/device.h"
+
+namespace gfxsim::cli {
+namespace {
+
+/// `i32:2` for a float is the right size, and almost never what was meant.
+void warn_of_mistyped_values(const RunRequest& request, const sim::Kernel& kernel) {
+  const auto is_float = [](const ScalarType* type) {
+    return type->kind == ScalarType::Kind::floating;
+  };
+  for (size_t i = 0; i < kernel.metadata.parameters.size(); ++i) {
+    const std::string& declared_name = kernel.metadata.parameters[i].type_name;
+    const ScalarType* declared = element_of_opencl_type(declared_name);
+    const ScalarType* given = request.arguments[i].type;
+    if (declared == nullptr || given == nullptr || is_float(declared) == is_float(given)) continue;
+    log(Severity::warning,
+        fmt::format("argument {} is declared {}, and gets the bits of the {} unconverted", i,
+                    declared_name, given->name));
+  }
+}
+
+void warn_of_partial_workgroups(const sim::Launch& launch, const sim::Kernel& kernel) {
+  sim::Launch whole = launch;
+  whole.set_grid(launch.grid());
+  if (!kernel.metadata.whole_workgroups || whole.work_items == launch.work_items) return;
+  log(Severity::warning,
+      fmt::format("{} was compiled for whole workgroups, so it may misjudge the size of the last",
+                  sim::short_name(kernel.name)));
+}
+
+void plan_outputs(const RunRequest& request, OutputFiles& files) {
+  for (const ArgumentSpec& spec : request.arguments) {
+    if (spec.buffer && spec.buffer->output) files.plan(*spec.buffer->output);
+  }
+  if (request.report) files.plan(*request.report);
+}
+
+sim::LaunchResult launch_with_progress(sim::Device& device, const sim::Module& module,
+                                       const sim::Kernel& kernel, const sim::Launch& launch,
+                                       sim::RunOptions options) {
+  ProgressBar bar(launch.workgroup_count());
+  options.finished_workgroups = bar.counter();
+  return device.launch(module, kernel, launch, options);
+}
+
+}  // namespace
+
+ExitStatus execute(const RunRequest& request) {
+  const sim::KernelInCode chosen = sim::choose_kernel(request.file.read(), request.file.kernel);
+  const sim::Kernel& kernel = *chosen.kernel;
+  const isa::Target& target = chosen.code->target();
+
+  sim::Launch launch = request.launch;
+  for (const ArgumentSpec& spec : request.arguments) launch.arguments.push_back(spec.argument);
+  sim::validate(launch, kernel, target);
+  warn_of_mistyped_values(request, kernel);
+  warn_of_partial_workgroups(launch, kernel);
+  OutputFiles files;
+  plan_outputs(request, files);
+
+  sim::Device device;
+  const sim::Module module =
+      sim::naming_file(request.file.path, [&] { return device.load(chosen.code); });
+  Buffers buffers(request.arguments, device.memory(), launch.arguments);
+  const sim::LaunchResult result =
+      launch_with_progress(device, module, kernel, launch, request.options);
+
+  const Locator locator(chosen);
+  log_diagnostics(result, locator);
+  if (!result.fault) std::move(buffers).save(files);
+  if (request.report) {
+    const std::string report = report_json(result, locator);
+    files.write(*request.report, {std::as_bytes(std::span(report))});
+  }
+  files.commit();
+
+  if (result.fault) return ExitStatus::fault;
+  log(Severity::info, fmt::format("{} on {}: {} wave instructions in {:.1f} ms",
+                                  sim::short_name(kernel.name), target.name,
+                                  result.wave_instructions, result.seconds * 1e3));
+  return result.findings.empty() ? ExitStatus::ok : ExitStatus::findings;
+}
+
+}  // namespace gfxsim::cli

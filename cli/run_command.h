@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "cli/argument_spec.h"
+#include "cli/exit_status.h"
+#include "cli/file_request.h"
+#include "sim/launch/launch.h"
+#include "sim/launch/options.h"
+
+namespace gfxsim::cli {
+
+struct RunRequest {
+  FileRequest file;
+  sim::Launch launch;  // without its arguments
+  std::vector<ArgumentSpec> arguments;
+  sim::RunOptions options;
+  std::optional<std::filesystem::path> report;
+};
+
+ExitStatus execute(const RunRequest& request);
+
+}  // namespace gfxsim::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace gfxsim::cli {
+
+/// A TYPE of `--arg`.
+struct ScalarType {
+  enum class Kind : uint8_t { signed_integer, unsigned_integer, floating };
+
+  std::string_view name;
+  Kind kind;
+  unsigned bytes;
+  unsigned fraction_bits;
+  std::string_view numpy_name;   // of the type that carries it in a .npy file
+  std::string_view opencl_name;  // as a code object's metadata spells it
+};
+
+std::span<const ScalarType> scalar_types();
+
+/// Null if there is none.
+const ScalarType* scalar_type_named(std::string_view name);
+
+/// The element of an OpenCL scalar or vector type such as `float4`, or null.
+const ScalarType* element_of_opencl_type(std::string_view type_name);
+
+/// The bytes of comma-separated numbers, each rounded once to nearest even. Throws InputError on
+/// text that is no number, and on a number beyond the type's range.
+std::vector<std::byte> parse_values(const ScalarType& type, std::string_view text);
+
+}  // namespace gfxsim::cli

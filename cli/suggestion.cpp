@@ -1,0 +1,77 @@
+#include "cli/suggestion.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "cli/scalar_type.h"
+#include "cli/text.h"
+
+namespace gfxsim::cli {
+namespace {
+
+constexpr uint32_t kUsualBlockSize = 256;
+
+std::string value_spec(const sim::Parameter& parameter) {
+  const ScalarType* type = element_of_opencl_type(parameter.type_name);
+  if (type == nullptr && parameter.type_name.empty()) {
+    type = scalar_type_named(fmt::format("u{}", 8 * uint64_t{parameter.size}));
+  }
+  constexpr uint32_t kLongestSpelledOut = 4096;
+  const size_t size = std::min(parameter.size, kLongestSpelledOut);
+  if (type == nullptr) return "bytes:" + std::string(2 * size, '0');
+  return fmt::format("{}:{}", type->name, fmt::join(std::vector<int>(size / type->bytes), ","));
+}
+
+std::string buffer_spec(const sim::Parameter& parameter, size_t index, uint32_t work_items) {
+  const bool plain_name =
+      !parameter.name.empty() && std::ranges::all_of(parameter.name, [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '_';
+      });
+  const std::string path = (plain_name ? parameter.name : fmt::format("arg{}", index)) + ".npy";
+  if (parameter.read_only) return "in:" + path;
+  const std::string pointee = parameter.type_name.substr(0, parameter.type_name.find('*'));
+  const ScalarType* type = element_of_opencl_type(pointee);
+  if (type == nullptr) return fmt::format("out:{}:u32:{}", path, work_items);
+  const std::string_view lanes = std::string_view(pointee).substr(type->opencl_name.size());
+  const uint64_t width = lanes.empty() || lanes.size() > 2 ? 1 : parse_unsigned(lanes);
+  return fmt::format("out:{}:{}:{}", path, type->name, work_items * (width == 3 ? 4 : width));
+}
+
+std::string spec_for(const sim::Parameter& parameter, size_t index, uint32_t work_items) {
+  switch (parameter.kind) {
+    case sim::ParameterKind::value: return value_spec(parameter);
+    case sim::ParameterKind::buffer: return buffer_spec(parameter, index, work_items);
+    case sim::ParameterKind::local:
+      return fmt::format("local:{}", uint64_t{work_items} * parameter.pointee_alignment);
+    case sim::ParameterKind::opaque: break;
+  }
+  return "null";
+}
+
+}  // namespace
+
+Suggester::Suggester(std::string_view path, const sim::CodeObjects& objects)
+    : start_("gfxsim run " + shell_quoted(path)) {
+  size_t kernels = 0;
+  for (const auto& code : objects) kernels += code->kernels.size();
+  several_kernels_ = kernels > 1;
+}
+
+std::string Suggester::command_for(const sim::CodeObject& /*code*/,
+                                   const sim::Kernel& kernel) const {
+  const sim::KernelMetadata& metadata = kernel.metadata;
+  const std::array<uint32_t, 3> block = metadata.required_block.value_or(
+      std::array<uint32_t, 3>{std::min(metadata.max_block_size, kUsualBlockSize), 1, 1});
+  const size_t dimensions = block[2] > 1 ? 3 : block[1] > 1 ? 2 : 1;
+
+  std::string command = start_;
+  if (several_kernels_) command += " --kernel " + shell_quoted(kernel.name);
+  command += fmt::format(" --grid {} --block {}", fmt::join(std::vector<int>(dimensions, 1), ","),
+                         fmt::join(std::span(block).first(dimensions), ","));
+  for (size_t index = 0; const sim::Parameter& parameter : metadata.parameters) {
+    command += " --arg " + spec_for(parameter, index++, block[0] * block[1] * block[2]);
+  }
+  return command;
+}
+
+}  // namespace gfxsim::cli

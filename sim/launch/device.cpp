@@ -1,0 +1,147 @@
+#include "sim/launch/device.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
+#include "sim/launch/argument_segment.h"
+#include "sim/launch/dispatch.h"
+
+namespace gfxsim::sim {
+namespace {
+
+/// hsa_kernel_dispatch_packet_t.
+struct DispatchPacket {
+  uint16_t header = 2 | 1 << 8 | 2 << 9 | 2 << 11;  // a kernel; a barrier; system-wide fences
+  uint16_t dimensions;
+  std::array<uint16_t, 3> workgroup_size;
+  uint16_t reserved0 = 0;
+  std::array<uint32_t, 3> grid_size;
+  uint32_t private_segment_size;
+  uint32_t group_segment_size;
+  uint64_t kernel_object;
+  uint64_t kernarg_address;
+  uint64_t reserved1 = 0;
+  uint64_t completion_signal = 0;
+};
+static_assert(sizeof(DispatchPacket) == 64);
+
+/// amd_queue_t, in which GFX7 and GFX8 code looks the apertures up.
+struct Queue {
+  std::array<std::byte, 64> before{};
+  uint32_t shared_aperture = kSharedAperture;
+  uint32_t private_aperture = kPrivateAperture;
+  std::array<std::byte, 184> after{};
+};
+static_assert(sizeof(Queue) == 256);
+
+template <class T>
+void store(const Region& region, const T& value) {
+  std::memcpy(region.host, &value, sizeof value);
+}
+
+const Region& allocate_read_only(Memory& memory, uint64_t size, std::string name) {
+  return memory.allocate_reserved(
+      {.base = memory.reserve(size), .size = size, .writable = false, .name = std::move(name)});
+}
+
+template <class T>
+std::array<T, 3> narrow(const Launch::Extent& extent) {
+  return {static_cast<T>(extent[0]), static_cast<T>(extent[1]), static_cast<T>(extent[2])};
+}
+
+std::string name_of(const Segment& segment) {
+  if (segment.executable) return "the code";
+  return segment.writable ? "the global variables" : "the read-only data";
+}
+
+}  // namespace
+
+Device::Device()
+    : queue_(allocate_read_only(memory_, sizeof(Queue), "the queue")),
+      packet_(allocate_read_only(memory_, sizeof(DispatchPacket), "the dispatch packet")),
+      kernarg_address_(memory_.reserve(kMaxArgumentBytes)) {
+  store(queue_, Queue{});
+}
+
+Module Device::load(std::shared_ptr<const CodeObject> code) {
+  if (!code->undefined_symbols.empty()) {
+    throw InputError("the code uses '{}', which it does not define; was a library left out?",
+                     demangle(code->undefined_symbols.front()));
+  }
+  const std::vector<Segment>& segments = code->segments;
+  const uint64_t size = segments.empty() ? 0 : segments.back().address + segments.back().size;
+  Module module{.code = std::move(code), .base = memory_.reserve(size)};
+  place_segments(module);
+
+  for (const Kernel& kernel : module.code->kernels) {
+    if (!kernel.metadata.initializer) continue;
+    if (const auto fault = launch(module, kernel, Launch{}).fault) {
+      throw InputError("the constructor of a global variable faulted: {}", fault->message);
+    }
+  }
+  return module;
+}
+
+void Device::place_segments(const Module& module) {
+  const CodeObject& code = *module.code;
+  for (const Segment& segment : code.segments) {
+    const Region& region = memory_.allocate_reserved({.base = module.base + segment.address,
+                                                      .size = segment.size,
+                                                      .writable = segment.writable,
+                                                      .executable = segment.executable,
+                                                      .name = name_of(segment)});
+    std::ranges::copy(segment.contents, region.host);
+  }
+  for (const Relocation& relocation : code.relocations) {
+    const Segment* segment = code.segment_at(relocation.address);
+    if (segment == nullptr) throw InputError("damaged: a relocation lies in no segment");
+    const Region& region = *memory_.find(module.base + segment->address);
+    relocate(relocation, module.base,
+             region.bytes().subspan(relocation.address - segment->address));
+  }
+}
+
+void Device::place_arguments(Bytes bytes) {
+  const Region* region = memory_.find(kernarg_address_);
+  if (region == nullptr || region->size != bytes.size()) {
+    memory_.free(kernarg_address_);
+    region = &memory_.allocate_reserved(
+        {.base = kernarg_address_, .size = bytes.size(), .name = "the argument segment"});
+  }
+  std::ranges::copy(bytes, region->host);
+}
+
+LaunchResult Device::launch(const Module& module, const Kernel& kernel, const Launch& launch,
+                            const RunOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  validate(launch, kernel, module.code->target());
+  const ArgumentSegment arguments = lay_out_arguments(launch, kernel, queue_.base);
+  place_arguments(arguments.bytes);
+
+  const Dispatch dispatch{
+      .target = &module.code->target(),
+      .descriptor = kernel.descriptor,
+      .entry = module.base + kernel.entry,
+      .kernarg = kernarg_address_,
+      .packet = packet_.base,
+      .queue = queue_.base,
+      .id = launch_count_++,
+      .work_items = narrow<uint32_t>(launch.work_items),
+      .block = narrow<uint32_t>(launch.block),
+      .lds_bytes = static_cast<uint32_t>(arguments.lds_bytes),
+      .scratch_bytes = static_cast<uint32_t>(scratch_bytes(launch, kernel.descriptor))};
+  store(packet_, DispatchPacket{.dimensions = static_cast<uint16_t>(launch.dimensions),
+                                .workgroup_size = narrow<uint16_t>(launch.block),
+                                .grid_size = dispatch.work_items,
+                                .private_segment_size = dispatch.scratch_bytes,
+                                .group_segment_size = dispatch.lds_bytes,
+                                .kernel_object = module.base + kernel.descriptor_address,
+                                .kernarg_address = dispatch.kernarg});
+
+  LaunchResult result = run_dispatch(dispatch, memory_, options);
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return result;
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "sim/launch/launch.h"
+#include "sim/launch/options.h"
+#include "sim/launch/result.h"
+#include "sim/loader/code_object.h"
+#include "sim/state/memory.h"
+
+namespace gfxsim::sim {
+
+/// A code object in a device's memory.
+struct Module {
+  std::shared_ptr<const CodeObject> code;
+  uint64_t base = 0;  // the guest address of ELF address 0
+};
+
+/// A simulated GPU: the one interface under every front end. It takes its target from the code that
+/// it runs, and serves one host thread at a time.
+class Device {
+ public:
+  Device();
+
+  /// Buffers are allocated, filled, read and freed here.
+  Memory& memory() { return memory_; }
+
+  /// Places the segments, relocates them, and runs any constructors of global variables.
+  Module load(std::shared_ptr<const CodeObject> code);
+
+  /// Runs one of the module's kernels to its end or its first fault. Throws InputError, before
+  /// anything runs, if the launch is not valid.
+  LaunchResult launch(const Module& module, const Kernel& kernel, const Launch& launch,
+                      const RunOptions& options = {});
+
+ private:
+  void place_segments(const Module& module);
+  void place_arguments(Bytes bytes);
+
+  Memory memory_;
+  const Region& queue_;
+  const Region& packet_;
+  uint64_t kernarg_address_;
+  uint64_t launch_count_ = 0;
+};
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,107 @@
+#include "sim/launch/launch.h"
+
+#include <algorithm>
+
+#include "isa/error.h"
+#include "sim/launch/argument_segment.h"
+#include "sim/state/align.h"
+
+namespace gfxsim::sim {
+namespace {
+
+constexpr uint64_t kMaxBlockSize = 1024;
+constexpr uint64_t kMaxWorkgroups = uint64_t{1} << 48;
+constexpr std::array kAxisNames{'X', 'Y', 'Z'};
+
+uint64_t saturating_product(uint64_t a, uint64_t b) {
+  return b != 0 && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+}
+
+uint64_t volume(const Launch::Extent& extent) {
+  return saturating_product(saturating_product(extent[0], extent[1]), extent[2]);
+}
+
+void validate_block(const Launch::Extent& block, const Kernel& kernel) {
+  const KernelMetadata& metadata = kernel.metadata;
+  if (volume(block) == 0) throw InputError("the block {} is empty", fmt::join(block, ","));
+  if (metadata.required_block && !std::ranges::equal(block, *metadata.required_block)) {
+    throw InputError("{} was compiled for a block of {}, not {}", short_name(kernel.name),
+                     fmt::join(*metadata.required_block, ","), fmt::join(block, ","));
+  }
+  const uint64_t limit = std::min<uint64_t>(metadata.max_block_size, kMaxBlockSize);
+  if (volume(block) > limit) {
+    throw InputError("the block {} is too large: {} allows {} work-items in a workgroup",
+                     fmt::join(block, ","), short_name(kernel.name), limit);
+  }
+}
+
+void validate_grid(const Launch& launch, const Kernel& kernel, const isa::Target& target) {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const char name = kAxisNames[axis];
+    if (launch.work_items[axis] == 0) throw InputError("the grid is empty along {}", name);
+    if (launch.work_items[axis] > UINT32_MAX) {
+      throw InputError("the grid is too large: {} may have {} work-items", name, UINT32_MAX);
+    }
+    // TTMP7 holds the ids along Y and Z in 16 bits each.
+    const bool narrow = axis > 0 && target.has(isa::Feature::architected_ids);
+    const uint32_t limit = std::min(kernel.metadata.max_workgroups[axis], narrow ? 1U << 16 : ~0U);
+    if (launch.grid()[axis] > limit) {
+      throw InputError("the grid is too large: {} on {} allows {} workgroups along {}",
+                       short_name(kernel.name), target.name, limit, name);
+    }
+  }
+  if (launch.workgroup_count() > kMaxWorkgroups) {
+    throw InputError("the grid is too large: it may have {} workgroups", kMaxWorkgroups);
+  }
+}
+
+/// What the WAVESIZE field of COMPUTE_TMPRING_SIZE can express.
+uint64_t max_wave_scratch_bytes(const isa::Target& target) {
+  if (target.generation >= isa::Generation::gfx12) return ((1 << 18) - 1) * 256;
+  if (target.generation >= isa::Generation::gfx11) return ((1 << 15) - 1) * 256;
+  return ((1 << 13) - 1) * 1024;
+}
+
+void validate_resources(const Launch& launch, const Kernel& kernel, const isa::Target& target) {
+  const uint64_t lds = lay_out_arguments(launch, kernel).lds_bytes;
+  if (lds > target.lds_bytes) {
+    throw InputError("the launch needs {} bytes of LDS ({} of them static), and {} has {}", lds,
+                     kernel.descriptor.lds_bytes, target.name, target.lds_bytes);
+  }
+  const uint64_t limit = max_wave_scratch_bytes(target) / kernel.descriptor.wave_size;
+  if (launch.stack_bytes > limit || scratch_bytes(launch, kernel.descriptor) > limit) {
+    throw InputError("the launch needs more scratch than the {} bytes that {} gives a work-item",
+                     limit, target.name);
+  }
+}
+
+}  // namespace
+
+void Launch::set_grid(const Extent& workgroups) {
+  std::ranges::transform(workgroups, block, work_items.begin(), saturating_product);
+}
+
+Launch::Extent Launch::grid() const {
+  Extent workgroups;
+  std::ranges::transform(work_items, block, workgroups.begin(), divide_up);
+  return workgroups;
+}
+
+uint64_t Launch::workgroup_count() const { return volume(grid()); }
+
+void validate(const Launch& launch, const Kernel& kernel, const isa::Target& target) {
+  if (launch.dimensions < 1 || launch.dimensions > 3) {
+    throw InputError("a launch has 1 to 3 dimensions, not {}", launch.dimensions);
+  }
+  validate_arguments(launch.arguments, kernel);
+  validate_block(launch.block, kernel);
+  validate_grid(launch, kernel, target);
+  validate_resources(launch, kernel, target);
+}
+
+uint64_t scratch_bytes(const Launch& launch, const KernelDescriptor& descriptor) {
+  const uint64_t stack = descriptor.dynamic_stack ? launch.stack_bytes : 0;
+  return align_up(descriptor.scratch_bytes + stack, 4);
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "isa/target.h"
+#include "sim/loader/kernel.h"
+
+namespace gfxsim::sim {
+
+struct ValueArgument {
+  std::vector<std::byte> bytes;
+};
+struct PointerArgument {
+  uint64_t address = 0;
+};
+struct LocalArgument {
+  uint64_t size = 0;  // of the LDS to set aside
+};
+using Argument = std::variant<ValueArgument, PointerArgument, LocalArgument>;
+
+inline constexpr uint64_t kDefaultStackBytes = 16 * 1024;
+
+/// A launch as a user asks for it. The fields are wide so that no request wraps before its check.
+struct Launch {
+  using Extent = std::array<uint64_t, 3>;
+
+  unsigned dimensions = 1;
+  Extent work_items{1, 1, 1};  // the last workgroup along an axis may be partial
+  Extent block{1, 1, 1};
+  Extent global_offset{};
+  uint64_t dynamic_lds_bytes = 0;
+  uint64_t stack_bytes = kDefaultStackBytes;  // for each work-item, if the stack is dynamic
+  std::vector<Argument> arguments;            // the explicit ones
+
+  /// Sets `work_items` to so many whole workgroups, once `block` is set.
+  void set_grid(const Extent& workgroups);
+
+  /// How many workgroups there are along each axis, and in all. The launch must be valid.
+  Extent grid() const;
+  uint64_t workgroup_count() const;
+};
+
+/// Throws InputError, naming the cause, unless the kernel can be launched like this. The addresses
+/// of pointers do not matter, so a caller can ask before it fills any buffer.
+void validate(const Launch& launch, const Kernel& kernel, const isa::Target& target);
+
+/// The scratch memory of one work-item.
+uint64_t scratch_bytes(const Launch& launch, const KernelDescriptor& descriptor);
+
+}  // namespace gfxsim::sim

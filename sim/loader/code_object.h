@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "sim/loader/bytes.h"
+#include "sim/loader/kernel.h"
+#include "sim/loader/relocation.h"
+#include "sim/loader/target_id.h"
+
+namespace gfxsim::sim {
+
+/// A part of a code object that goes into device memory.
+struct Segment {
+  uint64_t address = 0;
+  uint64_t size = 0;
+  Bytes contents;  // what follows them is zero
+  bool writable = false;
+  bool executable = false;
+};
+
+/// A name for an address in the code: a kernel, a function that one calls, or a label.
+struct CodeSymbol {
+  std::string_view name;
+  uint64_t address = 0;
+  uint64_t size = 0;
+  bool function = false;
+};
+
+/// GPU code for one target. Its addresses are ELF virtual addresses, and its views are of `image`.
+struct CodeObject {
+  SharedBytes image;
+  TargetId target_id;
+  unsigned version = 0;
+  std::vector<Segment> segments;  // in order, and apart
+  std::vector<Relocation> relocations;
+  std::vector<std::string_view> undefined_symbols;  // with any, it can be read but not run
+  std::vector<CodeSymbol> symbols;                  // by address
+  std::vector<Kernel> kernels;                      // by entry
+
+  const isa::Target& target() const { return *target_id.target; }
+
+  /// Null if none holds the address.
+  const Segment* segment_at(uint64_t address) const;
+  const CodeSymbol* function_at(uint64_t address) const;
+};
+
+/// Reads a linked AMDHSA code object. Throws InputError if `image` is anything else, or damaged.
+CodeObject read_code_object(const SharedBytes& image);
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,76 @@
+#include "sim/loader/file_kind.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include <elf.h>
+
+namespace gfxsim::sim {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Mark {
+  std::string_view text;
+  std::string_view meaning;
+};
+
+constexpr std::string_view kNvidia = "NVIDIA GPU code, and gfxsim runs AMD's";
+constexpr std::string_view kNotCompiled = "source code; compile it for amdgcn-amd-amdhsa first";
+constexpr std::string_view kLlvmIr = "LLVM IR; compile it to a code object first";
+
+constexpr std::array kForeignMagic{
+    Mark{"\x50\xed\x55\xba", kNvidia},
+    Mark{"BC\xc0\xde", kLlvmIr},
+    Mark{"\x03\x02\x23\x07", "SPIR-V; compile it to a code object first"},
+    Mark{"!<arch>\n", "an archive; take the object out with `ar x`"},
+    Mark{"\x93NUMPY", "a NumPy array, not code"},
+    Mark{"\x1f\x8b", "compressed with gzip; unpack it first"},
+    Mark{"MZ\x90\0"sv, "a Windows program, which gfxsim does not read"},
+};
+
+// Lines that are common in other languages and cannot be assembly.
+constexpr std::array kForeignLines{
+    Mark{".target sm_", kNvidia},     Mark{"target triple", kLlvmIr},
+    Mark{"kernel ", kNotCompiled},    Mark{"__kernel ", kNotCompiled},
+    Mark{"#include <", kNotCompiled}, Mark{"__global__ ", kNotCompiled},
+};
+
+bool is_text(std::string_view text) {
+  return std::ranges::none_of(text, [](unsigned char c) { return c < '\t'; });
+}
+
+bool has_line_starting(std::string_view text, std::string_view start) {
+  return text.starts_with(start) || text.find("\n" + std::string(start)) != std::string_view::npos;
+}
+
+FileKind recognise_elf(Bytes file) {
+  switch (read_at<uint16_t>(file, offsetof(Elf64_Ehdr, e_machine), "the ELF header")) {
+    case EM_AMDGPU: return FileKind::code_object;
+    case EM_CUDA: throw InputError("this is {}", kNvidia);
+    default: return FileKind::host_binary;
+  }
+}
+
+}  // namespace
+
+FileKind recognise(Bytes file) {
+  constexpr size_t kSampleBytes = 1 << 16;
+  const std::string_view start = as_text(file).substr(0, kSampleBytes);
+  if (start.empty()) throw InputError("the file is empty");
+  if (start.starts_with(ELFMAG)) return recognise_elf(file);
+  if (start.starts_with("__CLANG_OFFLOAD_BUNDLE__") || start.starts_with("CCOB")) {
+    return FileKind::bundle;
+  }
+  for (const Mark& mark : kForeignMagic) {
+    if (start.starts_with(mark.text)) throw InputError("this is {}", mark.meaning);
+  }
+  if (!is_text(start)) throw InputError("this is not a code object");
+  for (const Mark& mark : kForeignLines) {
+    if (has_line_starting(start, mark.text)) throw InputError("this is {}", mark.meaning);
+  }
+  return FileKind::assembly;
+}
+
+}  // namespace gfxsim::sim
