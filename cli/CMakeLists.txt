@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# All of the program but its command line, so that tests can reach the parsers.
+add_library(gfxsim_cli STATIC
+  argument_spec.cpp buffers.cpp diagnostics.cpp info_command.cpp json.cpp log.cpp names.cpp npy.cpp
+  output_files.cpp progress_bar.cpp python_literal.cpp run_command.cpp scalar_type.cpp
+  suggestion.cpp text.cpp)
+target_link_libraries(gfxsim_cli PUBLIC gfxsim_core PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(gfxsim command_line.cpp main.cpp)
+target_link_libraries(gfxsim PRIVATE gfxsim_cli CLI11::CLI11)
+set_target_properties(gfxsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(gfxsim PRIVATE GFXSIM_VERSION="${PROJECT_VERSION}")

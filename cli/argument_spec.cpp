@@ -52,7 +52,8 @@ ArgumentSpec parse_out(std::string_view text) {
   const auto [front, count_text] = cut_at(text, text.rfind(':'));
   const auto [path, type_name] = cut_at(front, front.rfind(':'));
   const ScalarType* type = scalar_type_named(type_name);
-  if (type == nullptr) throw InputError("no type is named '{}'; there are{}", type_name, type_names());
+  if (type == nullptr)
+    throw InputError("no type is named '{}'; there are{}", type_name, type_names());
   const uint64_t count = parse_unsigned(count_text);
   if (count > UINT64_MAX / type->bytes) throw InputError("{} elements are too many", count);
   return buffer_argument({.output = parse_path(path), .count = count}, type);
@@ -82,9 +83,10 @@ ArgumentSpec parse_inout(std::string_view text) {
 ArgumentSpec parse_alias(std::string_view text) {
   const size_t plus = text.find('+');
   const auto [argument, offset] = cut_at(text, plus);
-  return {.argument = sim::PointerArgument{},
-          .alias = AliasSpec{.argument = parse_unsigned(argument),
-                             .offset = plus == std::string_view::npos ? 0 : parse_unsigned(offset)}};
+  return {
+      .argument = sim::PointerArgument{},
+      .alias = AliasSpec{.argument = parse_unsigned(argument),
+                         .offset = plus == std::string_view::npos ? 0 : parse_unsigned(offset)}};
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ Buffers::Buffer Buffers::create(const ArgumentSpec& spec, sim::Memory& memory,
     sim::naming_file(path->native(), [&] {
       const sim::InputFile file(*path);
       if (!is_npy(*path)) {
-        return file.read(0, allocate(ArrayFormat::vector_of(*scalar_type_named("u8"), file.size())));
+        return file.read(0,
+                         allocate(ArrayFormat::vector_of(*scalar_type_named("u8"), file.size())));
       }
       const NpyReader array(file);
       array.read(allocate(array.format()));

@@ -63,7 +63,8 @@ void add_file(CLI::App& command, FileRequest& file) {
 }
 
 void add_kernel_option(CLI::App& command, FileRequest& file, const std::string& help) {
-  add_option(command, "--kernel", "NAME", help, [&](const std::string& name) { file.kernel = name; });
+  add_option(command, "--kernel", "NAME", help,
+             [&](const std::string& name) { file.kernel = name; });
 }
 
 /// Reads X[,Y[,Z]] over the defaults in `extent`, and says how many numbers there were.
@@ -124,14 +125,16 @@ void add_run(CLI::App& command, RunRequest& request) {
   add_file(command, request.file);
   add_kernel_option(command, request.file, "The kernel, if the file holds several");
   add_launch_shape(command, request.launch);
-  add_option(command, "--arg", "SPEC", "One for each argument of the kernel, in order",
-             [&](const std::string& text) { request.arguments.push_back(parse_argument_spec(text)); })
+  add_option(
+      command, "--arg", "SPEC", "One for each argument of the kernel, in order",
+      [&](const std::string& text) { request.arguments.push_back(parse_argument_spec(text)); })
       ->take_all();
   add_run_options(command, request.options);
   add_option(command, "--report", "FILE", "Write a JSON report, after a fault too",
              [&](const std::string& path) { request.report = path; });
-  command.add_flag_callback("-v,--verbose", [] { start_log(true); },
-                            "Sum the launch up, as is the default on a terminal");
+  command.add_flag_callback(
+      "-v,--verbose", [] { start_log(true); },
+      "Sum the launch up, as is the default on a terminal");
   refuse_option(command, "--trace");
   refuse_option(command, "--profile");
   command.parse_complete_callback([&command] {

@@ -47,8 +47,8 @@ std::string describe(const sim::Place& place, std::string_view instruction,
   if (const auto callee = locator.callee(place.offset)) text += ", in " + *callee;
   text += fmt::format(" (address {:#x}, {})", locator.address(place.offset),
                       locator.code().target().name);
-  text += fmt::format("\n  in: workgroup ({}), wave {}", fmt::join(place.workgroup, ", "),
-                      place.wave);
+  text +=
+      fmt::format("\n  in: workgroup ({}), wave {}", fmt::join(place.workgroup, ", "), place.wave);
   if (place.lane) text += fmt::format(", lane {}", *place.lane);
   return text;
 }

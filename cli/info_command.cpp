@@ -22,9 +22,9 @@ std::string block_of(const sim::KernelMetadata& metadata) {
 }
 
 std::string info_text(const sim::CodeObject& code, const Suggester& suggester) {
-  std::string text = fmt::format("{}: code object version {}, {} kernel{}\n", code.target_id.text(),
-                                 code.version, code.kernels.size(),
-                                 code.kernels.size() == 1 ? "" : "s");
+  std::string text =
+      fmt::format("{}: code object version {}, {} kernel{}\n", code.target_id.text(), code.version,
+                  code.kernels.size(), code.kernels.size() == 1 ? "" : "s");
   for (const sim::Kernel& kernel : code.kernels) {
     text += fmt::format("\n{}\n  resources: {}\n  block: {}\n  {}\n", sim::signature(kernel),
                         resources_of(kernel.descriptor), block_of(kernel.metadata),

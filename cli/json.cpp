@@ -34,9 +34,8 @@ void add_place(Json& json, const sim::Place& place, const Locator& locator) {
 }
 
 Json to_json(const sim::Finding& finding, const Locator& locator) {
-  Json json{{"check", name_of(finding.check)},
-            {"rule", finding.rule},
-            {"kernel", locator.kernel().name}};
+  Json json{
+      {"check", name_of(finding.check)}, {"rule", finding.rule}, {"kernel", locator.kernel().name}};
   add_place(json, finding.place, locator);
   json["instruction"] = finding.instruction;
   json["message"] = finding.message;
@@ -56,7 +55,8 @@ Json to_json(const sim::Fault& fault, const Locator& locator) {
 Json to_json(const std::vector<sim::Parameter>& parameters) {
   Json list = Json::array();
   for (const sim::Parameter& parameter : parameters) {
-    Json json{{"kind", parameter.value_kind}, {"offset", parameter.offset}, {"size", parameter.size}};
+    Json json{
+        {"kind", parameter.value_kind}, {"offset", parameter.offset}, {"size", parameter.size}};
     if (!parameter.name.empty()) json["name"] = parameter.name;
     if (!parameter.type_name.empty()) json["type"] = parameter.type_name;
     list.push_back(std::move(json));
@@ -85,7 +85,9 @@ Json to_json(const sim::Kernel& kernel, std::string command) {
 
 std::string report_json(const sim::LaunchResult& result, const Locator& locator) {
   Json report{{"version", kReportVersion},
-              {"status", result.fault ? "fault" : result.findings.empty() ? "ok" : "findings"},
+              {"status", result.fault              ? "fault"
+                         : result.findings.empty() ? "ok"
+                                                   : "findings"},
               {"target", locator.code().target().name},
               {"kernel", locator.kernel().name},
               {"wave_instructions", result.wave_instructions},

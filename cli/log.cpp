@@ -12,8 +12,8 @@
 namespace gfxsim::cli {
 
 void start_log(bool verbose) {
-  const auto colour =
-      std::getenv("NO_COLOR") != nullptr ? spdlog::color_mode::never : spdlog::color_mode::automatic;
+  const auto colour = std::getenv("NO_COLOR") != nullptr ? spdlog::color_mode::never
+                                                         : spdlog::color_mode::automatic;
   spdlog::set_default_logger(std::make_shared<spdlog::logger>(
       "gfxsim", std::make_shared<spdlog::sinks::stderr_color_sink_mt>(colour)));
   spdlog::set_pattern("%n: %^%l:%$ %v");

@@ -33,8 +33,8 @@ std::string_view name_of(sim::FaultKind kind) {
 sim::CheckSet parse_checks(std::string_view text) {
   sim::CheckSet checks;
   if (text == "none") return checks;
-  const auto names = text == "all" ? std::vector(kCheckNames.begin(), kCheckNames.end())
-                                   : split(text, ',');
+  const auto names =
+      text == "all" ? std::vector(kCheckNames.begin(), kCheckNames.end()) : split(text, ',');
   for (const std::string_view name : names) {
     const auto* found = std::ranges::find(kCheckNames, name);
     if (found == kCheckNames.end()) {

@@ -61,8 +61,9 @@ ItemLayout read_type(const PythonLiteral& descr) {
     if (field.items.size() < 2) throw InputError("{} is not a struct's field", field.source);
     const ItemLayout member = read_type(field.items[1]);
     if (member.swap_bytes > 1) throw InputError("the fields of a struct must be little-endian");
-    layout.bytes += checked_product(
-        member.bytes, field.items.size() > 2 ? read_shape(field.items[2]) : std::vector<uint64_t>{1});
+    layout.bytes +=
+        checked_product(member.bytes, field.items.size() > 2 ? read_shape(field.items[2])
+                                                             : std::vector<uint64_t>{1});
   }
   return layout;
 }
@@ -70,7 +71,8 @@ ItemLayout read_type(const PythonLiteral& descr) {
 }  // namespace
 
 ArrayFormat ArrayFormat::vector_of(const ScalarType& type, uint64_t count) {
-  return {.descr = fmt::format("'{}'", type.numpy_name), .item_bytes = type.bytes, .shape = {count}};
+  return {
+      .descr = fmt::format("'{}'", type.numpy_name), .item_bytes = type.bytes, .shape = {count}};
 }
 
 uint64_t ArrayFormat::size_in_bytes() const { return checked_product(item_bytes, shape); }

@@ -83,9 +83,9 @@ ExitStatus execute(const RunRequest& request) {
   files.commit();
 
   if (result.fault) return ExitStatus::fault;
-  log(Severity::info, fmt::format("{} on {}: {} wave instructions in {:.1f} ms",
-                                  sim::short_name(kernel.name), target.name,
-                                  result.wave_instructions, result.seconds * 1e3));
+  log(Severity::info,
+      fmt::format("{} on {}: {} wave instructions in {:.1f} ms", sim::short_name(kernel.name),
+                  target.name, result.wave_instructions, result.seconds * 1e3));
   return result.findings.empty() ? ExitStatus::ok : ExitStatus::findings;
 }
 

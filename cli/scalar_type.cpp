@@ -111,7 +111,8 @@ std::vector<std::byte> parse_values(const ScalarType& type, std::string_view tex
   for (const std::string_view number : split(text, ',')) {
     const uint64_t bits = type.kind == floating ? parse_float(type, std::string(number))
                                                 : parse_integer(type, number);
-    for (unsigned i = 0; i < type.bytes; ++i) bytes.push_back(static_cast<std::byte>(bits >> 8 * i));
+    for (unsigned i = 0; i < type.bytes; ++i)
+      bytes.push_back(static_cast<std::byte>(bits >> 8 * i));
   }
   return bytes;
 }
