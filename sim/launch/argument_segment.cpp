@@ -14,7 +14,7 @@ constexpr uint32_t kMaxNaturalAlignment = 16;
 
 std::string describe(const Argument& argument) {
   if (const auto* value = std::get_if<ValueArgument>(&argument)) {
-    return fmt::format("a {}-byte value", value->bytes.size());
+    return fmt::format("a value of {} bytes", value->bytes.size());
   }
   return std::holds_alternative<PointerArgument>(argument) ? "a pointer" : "local memory";
 }

@@ -23,7 +23,7 @@ size_t last_unbracketed(std::string_view text, char wanted) {
 
 std::string describe(const Parameter& parameter) {
   switch (parameter.kind) {
-    case ParameterKind::value: return fmt::format("a {}-byte value", parameter.size);
+    case ParameterKind::value: return fmt::format("a value of {} bytes", parameter.size);
     case ParameterKind::buffer: return parameter.read_only ? "a read-only buffer" : "a buffer";
     case ParameterKind::local: return "local memory";
     case ParameterKind::opaque: break;
