@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Compiles mandelbrot.cl for a GPU (the argument, or gfx1100) and runs it. GFXSIM names the program.
+set -euo pipefail
+here=$(dirname "$0")
+gfxsim=${GFXSIM:-$here/../build/gfxsim}
+code=$(mktemp --suffix=.hsaco)
+trap 'rm -f "$code"' EXIT
+
+clang-22 --target=amdgcn-amd-amdhsa -mcpu="${1:-gfx1100}" -nogpulib -O2 "$here/mandelbrot.cl" -o "$code"
+"$gfxsim" run "$code" --grid 25 --block 80 --verbose \
+  --arg u32:80 --arg u32:25 --arg out:/dev/stdout:u8:2000
