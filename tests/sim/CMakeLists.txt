@@ -1,0 +1,2 @@
+gfxsim_test(loader_test SOURCES loader/loader_test.cpp state/memory_test.cpp
+  LIBRARIES gfxsim_test_support)

@@ -1,0 +1,212 @@
+// Buffers and their files, with NumPy as the judge of the .npy format.
+
+#include <cstdint>
+#include <random>
+
+#include <fmt/format.h>
+
+#include "cli/npy.h"
+#include "tests/cli/program.h"
+
+namespace gfxsim::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Buffers : public testing::Test {
+ protected:
+  Buffers() { fs::create_directory(folder_); }
+
+  std::string at(std::string_view name) const { return folder_ / name; }
+  size_t file_count() const { return std::distance(fs::directory_iterator(folder_), {}); }
+
+  /// Passes one buffer through a kernel that leaves it alone.
+  static ProcessResult pass(const std::string& spec, std::string_view options = "") {
+    return run(compiled("basic.cl"),
+               fmt::format("--kernel untouched --grid 1 --block 1 {}", options), {spec});
+  }
+  static ProcessResult copy(size_t count, const std::string& from, const std::string& to) {
+    return run(compiled("basic.cl"), fmt::format("--kernel copy --grid 1 --block {}", count),
+               {from, to});
+  }
+
+ private:
+  fs::path folder_ = temporary_path();
+};
+
+TEST_F(Buffers, AnyArrayIsLittleEndianCOrderOnTheDeviceAndKeepsItsShapeAndType) {
+  const std::string arrays = R"(
+numbers = np.arange(24).reshape(2, 3, 4)
+record = np.dtype([("tag", "u1"), ("xyz", "<f4", (3,)), ("in", [("é", "<i2")])], align=True)
+arrays = [numbers.astype(t) for t in "? i1 u2 f2 f4 f8 c8 >i2 >f4 >u8 >c16".split()]
+arrays += [numbers.astype(">f4").T, np.asfortranarray(numbers), np.array(2.5), np.zeros((3, 0))]
+arrays += [np.arange(700 * 900, dtype="u4").reshape(700, 900).T, np.ones(5, record)]
+paths = [f"{arg[0]}{i}" for i in range(3 * len(arrays))]
+)";
+  const int count = std::stoi(python(arrays + R"(
+for i, path in enumerate(paths):
+    with open(path + ".npy", "wb") as file:
+        np.lib.format.write_array(file, arrays[i // 3], (i % 3 + 1, 0))
+print(len(paths)))",
+                                     {at("")}));
+  ASSERT_EQ(count, 51);
+  for (int i = 0; i < count; ++i) {
+    const std::string path = at(std::to_string(i));
+    EXPECT_THAT(pass(fmt::format("inout:{0}.npy:{0}.raw", path)), succeeds());
+    EXPECT_THAT(pass(fmt::format("inout:{0}.npy:{0}.npy", path)), succeeds());
+  }
+  EXPECT_EQ(python(arrays + R"(
+for i, path in enumerate(paths):
+    given, saved = arrays[i // 3], np.load(path + ".npy")
+    raw = np.fromfile(path + ".raw", given.dtype.newbyteorder("<")).reshape(given.shape)
+    if saved.dtype != given.dtype or not np.array_equal(saved, given) or (raw != given).any():
+        print(i))",
+                   {at("")}),
+            "");
+}
+
+TEST_F(Buffers, OutStartsAsZerosOfItsType) {
+  std::vector<std::string> paths;
+  for (const char* type : {"i8", "u16", "i32", "u64", "f16", "bf16", "f32", "f64"}) {
+    paths.push_back(at(fmt::format("{}.npy", type)));
+    EXPECT_THAT(pass(fmt::format("out:{}:{}:{}", paths.back(), type, paths.size() - 1)),
+                succeeds());
+  }
+  EXPECT_EQ(python("for a in map(np.load, arg): print(a.dtype, a.shape, a.any(), end=';')", paths),
+            "int8 (0,) False;uint16 (1,) False;int32 (2,) False;uint64 (3,) False;"
+            "float16 (4,) False;uint16 (5,) False;float32 (6,) False;float64 (7,) False;");
+}
+
+TEST_F(Buffers, ABadArrayIsRefusedWithItsCause) {
+  python(R"(
+np.save(arg[0] + "object.npy", np.array([None]))
+np.save(arg[0] + "good.npy", np.arange(10)))",
+         {at("")});
+  const std::string good = read_file(at("good.npy"));
+  const auto pass_bytes = [](const std::string& bytes) {
+    return pass("in:" + temporary_file(bytes, ".npy").string());
+  };
+  EXPECT_THAT(pass("in:" + at("object.npy")), is_refused("object.npy: an array of type '|O'"));
+  EXPECT_THAT(pass_bytes(good.substr(0, good.size() - 1)), is_refused("only 79 are there"));
+  EXPECT_THAT(pass_bytes(good.substr(0, 40)), is_refused("cut short"));
+  EXPECT_THAT(pass_bytes("1,2,3"), is_refused("not a NumPy array"));
+  EXPECT_THAT(pass_bytes(std::string(good).replace(6, 1, "\x04")), is_refused("version 4"));
+  EXPECT_THAT(pass_bytes(std::string(good).replace(good.find("(10,)"), 30,
+                                                   "(99999999999,99999999999999)} ")),
+              is_refused("too large"));
+  EXPECT_THAT(pass("in:" + at("absent")), is_refused("absent: cannot read: No such file"));
+  EXPECT_THAT(pass("in:" + at("")), is_refused("is a directory"));
+}
+
+TEST_F(Buffers, ADamagedHeaderIsReadOrRefused) {
+  python("np.save(arg[0], np.ones((3, 2), [('a', 'u2', (2,)), ('b', 'f4')]).T)", {at("a.npy")});
+  const std::string good = read_file(at("a.npy"));
+  constexpr std::string_view kLikely = "019(),[]{}'\\ <>";
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  int refused = 0;
+  for (int i = 0; i < 2000; ++i) {
+    std::string damaged = good;
+    for (int n = i % 3; n >= 0; --n) damaged[random() % 110] = kLikely[random() % kLikely.size()];
+    write_file(at("a.npy"), damaged);
+    try {
+      const sim::InputFile file(at("a.npy"));
+      const cli::NpyReader reader(file);
+      std::vector<std::byte> data(reader.format().size_in_bytes());
+      EXPECT_LT(data.size(), good.size());
+      reader.read(data);
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 1000);
+}
+
+TEST_F(Buffers, PathsMayHoldColonsSpacesAndAccents) {
+  const std::string from = at("12:30 é.bin");
+  write_file(from, "abc");
+  EXPECT_THAT(copy(3, "in:" + from, "out:" + at("a:u8:1") + ":u8:4"), succeeds());
+  EXPECT_EQ(read_file(at("a:u8:1")), std::string("abc\0", 4));
+  EXPECT_THAT(pass("inout:" + from + ":" + at("12:31")), succeeds());
+  EXPECT_EQ(read_file(at("12:31")), "abc");
+  write_file(at("12"), "");
+  EXPECT_THAT(pass("inout:" + from + ":" + at("12:31")), is_refused("the input could be"));
+}
+
+TEST_F(Buffers, PipesAreReadAndWritten) {
+  EXPECT_EQ(output_of({"sh", "-c", R"(printf abc | "$0" run "$1" --kernel copy --grid 1 --block 2 \
+                                      --arg in:/dev/stdin --arg out:/dev/stdout:u8:2 | cat)",
+                       kProgram, compiled("basic.cl")}),
+            "ab");
+}
+
+TEST_F(Buffers, AnAliasPointsIntoAnotherArgument) {
+  write_file(at("data"), "abcdef");
+  const std::string data = fmt::format("inout:{0}:{0}", at("data"));
+  EXPECT_THAT(copy(2, "alias:1+4", data), succeeds());
+  EXPECT_EQ(read_file(at("data")), "efcdef");
+  EXPECT_THAT(copy(1, "alias:1+7", data), is_refused("has only 6 bytes"));
+  EXPECT_THAT(copy(1, "alias:0", data), is_refused("no in, out or inout buffer at argument 0"));
+  EXPECT_THAT(copy(1, "alias:2", data), is_refused("no in, out or inout buffer at argument 2"));
+}
+
+TEST_F(Buffers, AddressesAreAlignedAndTheSameInEveryRun) {
+  const auto address = [](size_t size) {
+    const Output<uint64_t> out(1);
+    EXPECT_THAT(run(compiled("basic.cl"), "--kernel address_of --grid 1 --block 1",
+                    {input(std::vector<char>(size)), out.spec()}),
+                succeeds());
+    return out.read().at(0);
+  };
+  EXPECT_EQ(address(5) % 4096, 0);
+  EXPECT_EQ(address(5), address(100000));
+}
+
+TEST_F(Buffers, AnUnwritableOutputIsRefusedBeforeAnEndlessLaunch) {
+  const auto launch = [](const std::string& output) {
+    return run(compiled("basic.cl"), "--kernel forever --grid 1 --block 1",
+               {"out:" + output + ":u32:1"});
+  };
+  EXPECT_THAT(launch(at("no/such")), is_refused("no/such: No such file or directory"));
+  EXPECT_THAT(launch(at("")), is_refused("it is a directory"));
+  EXPECT_THAT(pass("out:" + at("x") + ":u8:1", "--report " + at("./x")), is_refused("two outputs"));
+  EXPECT_EQ(file_count(), 0);
+}
+
+TEST_F(Buffers, AFailedWriteLeavesEveryOutputAsItWas) {
+  write_file(at("small"), "old");
+  write_file(at("large"), "old");
+  EXPECT_THAT(
+      run_process({"prlimit", "--fsize=1000", kProgram, "run", compiled("basic.cl"),
+                   "--kernel=copy", "--grid=1", "--block=1", "--report=" + at("report"),
+                   "--arg=out:" + at("small") + ":u8:10", "--arg=out:" + at("large") + ":u8:2000"}),
+      is_refused("large: File too large"));
+  EXPECT_EQ(read_file(at("small")), "old");
+  EXPECT_EQ(read_file(at("large")), "old");
+  EXPECT_EQ(file_count(), 2);
+}
+
+TEST_F(Buffers, AnOutputKeepsItsLinkAndPermissions) {
+  const auto permissions = fs::perms::owner_read | fs::perms::owner_write;
+  fs::create_symlink("real", at("link"));
+  EXPECT_THAT(pass("out:" + at("link") + ":u8:1"), succeeds());
+  fs::permissions(at("real"), permissions);
+  EXPECT_THAT(pass("out:" + at("link") + ":u8:5"), succeeds());
+  EXPECT_TRUE(fs::is_symlink(at("link")));
+  EXPECT_EQ(fs::file_size(at("real")), 5);
+  EXPECT_EQ(fs::status(at("real")).permissions(), permissions);
+}
+
+#ifndef __SANITIZE_ADDRESS__
+TEST_F(Buffers, MemoryStaysNearTheSizeOfTheBuffersHoweverLargeTheGrid) {
+  constexpr long kBufferKib = 100 * 1024;
+  python("np.save(arg[0], np.zeros((25600, 1024), '>u4', 'F'))", {at("a.npy")});
+  const ProcessResult result =
+      run(compiled("basic.cl"), "--kernel untouched --grid 1000,1000 --block 64",
+          {fmt::format("inout:{0}:{0}", at("a.npy"))});
+  EXPECT_THAT(result, succeeds());
+  EXPECT_LT(result.peak_kib, kBufferKib + 50 * 1000);
+}
+#endif
+
+}  // namespace
+}  // namespace gfxsim::test
