@@ -40,10 +40,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 uint64_t parse_unsigned(std::string_view text) {
   const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
-  const std::string_view digits = text.substr(hexadecimal ? 2 : 0);
-  const char* const last = digits.data() + digits.size();
+  const char* const first = text.data() + (hexadecimal ? 2 : 0);
+  const char* const last = text.data() + text.size();
   uint64_t value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), last, value, hexadecimal ? 16 : 10);
+  const auto [end, error] = std::from_chars(first, last, value, hexadecimal ? 16 : 10);
   if (error == std::errc::result_out_of_range) throw InputError("{} is too large", text);
   if (error != std::errc() || end != last) throw InputError("'{}' is not a whole number", text);
   return value;

@@ -24,7 +24,7 @@ class Record {
   }
 
   template <class T>
-  T get(std::string_view key, T otherwise) const {
+  T get(std::string_view key, const T& otherwise) const {
     const msgpack::object* value = find(key);
     try {
       return value != nullptr ? value->as<T>() : otherwise;
