@@ -1,6 +1,13 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# LLVM is the tests' oracle and assembler. The product never links it.
+execute_process(COMMAND llvm-config-22 --prefix
+  OUTPUT_VARIABLE llvm_prefix OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+add_library(gfxsim_llvm SHARED IMPORTED GLOBAL)
+set_target_properties(gfxsim_llvm PROPERTIES
+  IMPORTED_LOCATION ${llvm_prefix}/lib/libLLVM.so INTERFACE_INCLUDE_DIRECTORIES ${llvm_prefix}/include)
+
 # gfxsim_test(NAME SOURCES ... LIBRARIES ...): one GoogleTest program, run as one CTest test.
 function(gfxsim_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")

@@ -6,17 +6,9 @@
 #include <vector>
 
 #include "sim/checks/finding.h"
+#include "sim/state/fault.h"
 
 namespace gfxsim::sim {
-
-enum class FaultKind : uint8_t {
-  address,
-  illegal_instruction,
-  unsupported_instruction,
-  trap,
-  deadlock,
-  instruction_limit,
-};
 
 /// What stopped a launch.
 struct Fault {

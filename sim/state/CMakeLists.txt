@@ -1,1 +1,1 @@
-target_sources(gfxsim_core PRIVATE memory.cpp)
+target_sources(gfxsim_core PRIVATE memory.cpp workgroup.cpp)

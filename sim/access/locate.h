@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "isa/operation.h"
+#include "sim/state/workgroup.h"
+
+/// The one door from guest addresses to host memory. Each function checks, and throws a WaveFault.
+namespace gfxsim::sim {
+
+struct Request {
+  uint64_t address;
+  unsigned bytes;
+  isa::AccessKind kind;
+  unsigned site = 0;  // for the RegionCache
+  std::optional<unsigned> lane;
+};
+
+/// Where one lane's bytes are. In scratch its dwords lie apart, between those of the other lanes.
+struct Location {
+  std::byte* first;
+  unsigned word_stride = 4;
+  unsigned skew = 0;  // of `first` from the start of its dword
+
+  std::byte& operator[](unsigned i) const {
+    return first[(i + skew) / 4 * word_stride + (i + skew) % 4 - ptrdiff_t{skew}];
+  }
+};
+
+std::byte* locate_global_slowly(const Wave& wave, const Region& region, const Request& request);
+std::byte* locate_lds_slowly(const Wave& wave, const Request& request);
+
+inline std::byte* locate_global(const Wave& wave, const Request& request) {
+  const Region& region = wave.group->regions.find(request.site, request.address);
+  const uint64_t offset = request.address - region.base;
+  const bool allowed = request.kind == isa::AccessKind::load || region.writable;
+  if (offset < region.size && offset + request.bytes <= region.size && allowed) [[likely]] {
+    return region.host + offset;
+  }
+  return locate_global_slowly(wave, region, request);
+}
+
+/// The address is 32 bits wide, here and in scratch.
+inline std::byte* locate_lds(const Wave& wave, const Request& request) {
+  if (request.address + request.bytes <= wave.group->lds.size()) [[likely]] {
+    return wave.group->lds.data() + request.address;
+  }
+  return locate_lds_slowly(wave, request);
+}
+
+Location locate_scratch(const Wave& wave, const Request& request);
+
+[[noreturn]] void address_fault(const Request& request, std::string_view space,
+                                std::string_view why);
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "sim/access/vector_access.h"
+
+namespace gfxsim::sim {
+
+/// The memory around one lane's address, against which a whole wave is checked at once.
+struct Window {
+  std::byte* host = nullptr;  // null if that lane itself needs the general way
+  uint64_t origin = 0;        // the value of the address rows that reaches `host`
+  uint32_t last = 0;          // the greatest distance from it at which the access still fits
+  bool is_scratch = false;
+};
+
+[[gnu::always_inline]] inline Window open_window(const Wave& wave, const VectorAccess& access,
+                                                 unsigned lane) {
+  constexpr uint64_t kReach = 1U << 30;  // either way, so that distances are positive int32s
+  const uint64_t address = access.address(wave, lane);
+  const uint64_t added = wave.pair(access.base) + access.offset;
+  const auto window = [&](std::byte* host, uint64_t base, uint64_t size, bool is_scratch) {
+    if (size < access.bytes) return Window{};
+    const auto last = static_cast<uint32_t>(std::min(size - access.bytes, 2 * kReach - 64));
+    return Window{host, base - added, last, is_scratch};
+  };
+
+  Workgroup& group = *wave.group;
+  const isa::AddressSpace space = access.space_at(address);
+  if (space == isa::AddressSpace::global) {
+    const Region& region = group.regions.find(access.site, address + access.offset);
+    if (region.size == 0 || (access.kind != isa::AccessKind::load && !region.writable)) return {};
+    const uint64_t skipped = std::max(address + access.offset - region.base, kReach) - kReach;
+    return window(region.host + skipped, region.base + skipped, region.size - skipped, false);
+  }
+  const uint64_t aperture = address >> 32 << 32;
+  if (space == isa::AddressSpace::lds)
+    return window(group.lds.data(), aperture, group.lds.size(), false);
+  // Beyond what has been reached, the general way must first note the new depth.
+  return window(wave.scratch, aperture,
+                std::min<uint64_t>(group.scratch_reached, group.scratch_bytes), true);
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,170 @@
+// Hands workgroups to threads, in order. One that outlasts its turn is parked, since it may be
+// spinning on one that has not started.
+
+#include "sim/launch/dispatch.h"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include "sim/launch/resident_group.h"
+#include "sim/state/host_float.h"
+
+namespace gfxsim::sim {
+namespace {
+
+/// For all parked workgroups. Like the hardware's occupancy, it bounds how many can wait on each
+/// other.
+constexpr uint64_t kParkingBytes = 28 << 20;
+
+class Scheduler {
+ public:
+  Scheduler(LaunchState& launch, const RunOptions& options)
+      : launch_(launch),
+        finished_(options.finished_workgroups),
+        most_parked_(std::max<uint64_t>(kParkingBytes / ResidentGroup::footprint(launch), 2)),
+        end_(launch.initial.workgroup_count()) {}
+
+  /// One thread's part. Returns when nothing is left that another thread does not have.
+  void work() {
+    const DefaultHostFloat host_float;
+    for (Turn turn = next_turn(nullptr); turn.group != nullptr;) {
+      ResidentGroup& group = *turn.group;
+      if (group.state().ordinal >= end_) {
+        turn = next_turn(&group);
+      } else if (group.take_turn(turn.share)) {
+        finish(group);
+        turn = next_turn(&group);
+      } else {
+        turn = park(turn);
+      }
+    }
+  }
+
+  LaunchResult result() const {
+    Tally total(launch_.dispatch.entry);
+    for (const ResidentGroup& group : residents_) total.add(group.tally());
+    return {.wave_instructions = total.issued.instructions,
+            .nop_wait_states = total.issued.nop_wait_states,
+            .issue_cycles = total.issued.cycles,
+            .approximate = total.approximate(),
+            .findings = total.findings(),
+            .fault = fault_};
+  }
+
+ private:
+  struct Turn {
+    ResidentGroup* group = nullptr;
+    unsigned share = 1;
+    bool is_oldest = false;
+  };
+
+  std::optional<uint64_t> claim() {
+    const uint64_t ordinal = next_.fetch_add(1, std::memory_order_relaxed);
+    return ordinal < end_.load(std::memory_order_relaxed) ? std::optional(ordinal) : std::nullopt;
+  }
+
+  /// `vacant` is the room that this thread's last workgroup has left, if any.
+  Turn next_turn(ResidentGroup* vacant) {
+    if (vacant != nullptr && !any_parked_.load(std::memory_order_relaxed)) {
+      if (const auto ordinal = claim()) {
+        vacant->start(*ordinal);
+        return {vacant};
+      }
+    }
+    const std::scoped_lock lock(mutex_);
+    if (vacant != nullptr) vacant_.push_back(vacant);
+    return parked_.empty() ? admit() : resume();
+  }
+
+  Turn park(const Turn& turn) {
+    const std::scoped_lock lock(mutex_);
+    parked_.push_back(turn.group);
+    any_parked_ = true;
+    // A workgroup that is merely long brings in one more for each round, not for each turn.
+    const bool wants_company = turn.group->state().polled || turn.is_oldest;
+    if (wants_company && parked_.size() < most_parked_) {
+      if (const Turn newcomer = admit(); newcomer.group != nullptr) return newcomer;
+    }
+    return resume();
+  }
+
+  Turn admit() {
+    const std::optional<uint64_t> ordinal = claim();
+    if (!ordinal) return {};
+    if (vacant_.empty()) vacant_.push_back(&residents_.emplace_back(launch_));
+    ResidentGroup* group = vacant_.back();
+    vacant_.pop_back();
+    group->start(*ordinal);
+    return {group};
+  }
+
+  /// The oldest gets as much time as the rest together, as its first wave does within it.
+  Turn resume() {
+    ResidentGroup* group = parked_.front();
+    parked_.pop_front();
+    any_parked_ = !parked_.empty();
+    const bool is_oldest = std::ranges::all_of(parked_, [&](const ResidentGroup* other) {
+      return other->state().ordinal > group->state().ordinal;
+    });
+    return {group, is_oldest ? static_cast<unsigned>(parked_.size()) + 1 : 1, is_oldest};
+  }
+
+  /// After a fault, earlier workgroups go on, so that the lowest fault is reported whatever the
+  /// threads did. A wave that only waits in vain for a faulted one is not the cause.
+  void finish(const ResidentGroup& group) {
+    if (finished_ != nullptr) finished_->fetch_add(1, std::memory_order_relaxed);
+    if (!group.fault()) return;
+    const std::scoped_lock lock(mutex_);
+    const uint64_t ordinal = group.state().ordinal;
+    const std::pair rank{group.fault()->kind == FaultKind::instruction_limit, ordinal};
+    end_ = std::min(end_.load(), ordinal);
+    if (fault_ && fault_rank_ < rank) return;
+    fault_ = group.fault();
+    fault_rank_ = rank;
+  }
+
+  LaunchState& launch_;
+  std::atomic<uint64_t>* finished_;
+  uint64_t most_parked_;
+  std::atomic<uint64_t> end_;  // no workgroup from here on need run
+  std::atomic<bool> any_parked_ = false;
+  alignas(64) std::atomic<uint64_t> next_ = 0;
+
+  alignas(64) std::mutex mutex_;  // for all below
+  std::deque<ResidentGroup> residents_;
+  std::deque<ResidentGroup*> parked_;
+  std::vector<ResidentGroup*> vacant_;
+  std::optional<Fault> fault_;
+  std::pair<bool, uint64_t> fault_rank_;
+};
+
+void run_on_threads(Scheduler& scheduler, int threads) {
+  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(threads).execute([&] {
+    tbb::parallel_for(0, threads, [&](int) { scheduler.work(); }, tbb::simple_partitioner());
+  });
+}
+
+}  // namespace
+
+LaunchResult run_dispatch(const Dispatch& dispatch, const Memory& memory,
+                          const RunOptions& options) {
+  LaunchState launch(dispatch, memory, options);
+  Scheduler scheduler(launch, options);
+  const uint64_t wanted =
+      options.threads != 0 ? options.threads : tbb::this_task_arena::max_concurrency();
+  const uint64_t threads = std::min(wanted, launch.initial.workgroup_count());
+  if (threads == 1) {
+    scheduler.work();
+  } else {
+    run_on_threads(scheduler, static_cast<int>(threads));
+  }
+  return scheduler.result();
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,144 @@
+#include "sim/launch/initial_state.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "sim/state/align.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using isa::Feature;
+
+/// Firmware that preloads arguments skips the prologue that would otherwise load them.
+unsigned skipped_prologue(const Dispatch& dispatch) {
+  const bool has_prologue = dispatch.target->generation < isa::Generation::gfx12_5;
+  return dispatch.descriptor.preload_length != 0 && has_prologue ? 256 : 0;
+}
+
+uint32_t volume(const Extent& size) { return size[0] * size[1] * size[2]; }
+
+}  // namespace
+
+InitialState::InitialState(const Dispatch& dispatch, const Memory& memory, FrameLayout layout)
+    : dispatch_(dispatch),
+      kernel_(dispatch.descriptor),
+      layout_(layout),
+      entry_(dispatch.entry + skipped_prologue(dispatch)),
+      id_rows_(dispatch.target->has(Feature::packed_workitem_ids) ? 1 : kernel_.workitem_id_count) {
+  for (unsigned d = 0; d < 3; ++d) grid_[d] = divide_up(dispatch.work_items[d], dispatch.block[d]);
+  load_user_sgprs(memory);
+}
+
+void InitialState::load_user_sgprs(const Memory& memory) {
+  unsigned next = 0;
+  const auto load = [&](bool enabled, uint64_t value, unsigned words) {
+    for (unsigned i = 0; enabled && i < words; ++i, value >>= 32) {
+      if (next < kernel_.user_sgpr_count) scalars_[next++] = value;
+    }
+  };
+  load(kernel_.private_segment_buffer, 0, 4);
+  load(kernel_.dispatch_pointer, dispatch_.packet, 2);
+  load(kernel_.queue_pointer, dispatch_.queue, 2);
+  load(kernel_.kernarg_pointer, dispatch_.kernarg, 2);
+  load(kernel_.dispatch_id, dispatch_.id, 2);
+  load(kernel_.flat_scratch_init, 0, 2);
+  load(kernel_.private_segment_size, align_up(dispatch_.scratch_bytes, 4), 1);
+
+  const Region* arguments = memory.find(dispatch_.kernarg);
+  for (unsigned i = 0; i < kernel_.preload_length; ++i) {
+    const unsigned offset = 4 * (kernel_.preload_offset + i);
+    uint32_t word = 0;
+    if (arguments != nullptr && offset < arguments->size)
+      std::memcpy(&word, arguments->host + offset, 4);
+    load(true, word, 1);
+  }
+}
+
+Extent InitialState::workgroup_id(uint64_t ordinal) const {
+  if (ordinal < grid_[0]) return {static_cast<uint32_t>(ordinal), 0, 0};
+  const uint64_t row = ordinal / grid_[0];
+  return {static_cast<uint32_t>(ordinal % grid_[0]), static_cast<uint32_t>(row % grid_[1]),
+          static_cast<uint32_t>(row / grid_[1])};
+}
+
+Extent InitialState::workgroup_size(const Extent& id) const {
+  Extent size = dispatch_.block;
+  for (unsigned d = 0; d < 3; ++d) {
+    size[d] = std::min(size[d], dispatch_.work_items[d] - id[d] * size[d]);
+  }
+  return size;
+}
+
+unsigned InitialState::wave_count(const Extent& size) const {
+  return divide_up(volume(size), layout_.lanes());
+}
+
+std::vector<uint32_t> InitialState::workitem_ids(const Extent& size) const {
+  const unsigned lanes = layout_.lanes();
+  std::vector<uint32_t> ids(wave_count(size) * id_rows_ * lanes);
+  for (unsigned item = 0; item < volume(size); ++item) {
+    const Extent id{item % size[0], item / size[0] % size[1], item / size[0] / size[1]};
+    uint32_t* const first = &ids[item / lanes * id_rows_ * lanes + item % lanes];
+    for (unsigned d = 0; d < kernel_.workitem_id_count; ++d) {
+      if (id_rows_ == 1) {
+        *first |= id[d] << (10 * d);
+      } else {
+        first[d * lanes] = id[d];
+      }
+    }
+  }
+  return ids;
+}
+
+void InitialState::fill_constants(uint32_t* frame) const {
+  std::iota(frame + layout_.lane_ids(), frame + layout_.lane_ids() + layout_.lanes(), 0);
+  for (unsigned i = 0; i < FrameLayout::kConstantCount; ++i) {
+    std::fill_n(frame + layout_.constant(i), layout_.lanes(), FrameLayout::constant_value(i));
+  }
+}
+
+void InitialState::load_system_sgprs(const Wave& wave) const {
+  const Workgroup& group = *wave.group;
+  uint32_t* next = wave.frame + kernel_.user_sgpr_count;
+  if (dispatch_.target->has(Feature::architected_ids)) {
+    const bool has_yz = kernel_.workgroup_id[1] || kernel_.workgroup_id[2];
+    uint32_t* const ttmp = wave.frame + slot::kTtmps;
+    ttmp[7] =
+        has_yz ? (group.id[1] & 0xffff) | (kernel_.workgroup_id[2] ? group.id[2] << 16 : 0) : 0;
+    ttmp[8] = uint32_t{has_yz} << 30 | wave.index << 25;
+    ttmp[9] = group.id[0];
+  } else {
+    for (unsigned d = 0; d < 3; ++d) {
+      if (kernel_.workgroup_id[d]) *next++ = group.id[d];
+    }
+  }
+  if (kernel_.workgroup_info) {
+    const bool has_index = dispatch_.target->generation >= isa::Generation::gfx10;
+    *next =
+        uint32_t{wave.index == 0} << 31 | (has_index ? wave.index << 20 : 0) | group.waves.size();
+  }
+}
+
+void InitialState::start(Wave& wave, const Extent& size, const std::vector<uint32_t>& ids) const {
+  const unsigned lanes = layout_.lanes();
+  std::ranges::copy(scalars_, wave.frame);
+  load_system_sgprs(wave);
+  const unsigned items = std::min(volume(size) - wave.index * lanes, lanes);
+  wave.set_pair(slot::kExec, ~uint64_t{0} >> (64 - items));
+
+  uint32_t* const vgprs = wave.frame + layout_.vgpr(0);
+  uint32_t* const end =
+      wave.frame +
+      (wave.overran ? layout_.words() : layout_.vgpr(std::max(kernel_.vgpr_count, id_rows_)));
+  std::fill(std::copy_n(&ids[wave.index * id_rows_ * lanes], id_rows_ * lanes, vgprs), end, 0);
+
+  wave.overran = false;
+  wave.mode = {kernel_.initial_mode};
+  wave.state = Wave::State::ready;
+  wave.barriers_passed = 0;
+  wave.issued = {};
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "sim/launch/dispatch.h"
+#include "sim/state/frame.h"
+#include "sim/state/workgroup.h"
+
+namespace gfxsim::sim {
+
+using Extent = std::array<uint32_t, 3>;
+
+/// The registers that the launch ABI gives each wave, worked out once for the whole launch.
+class InitialState {
+ public:
+  InitialState(const Dispatch& dispatch, const Memory& memory, FrameLayout layout);
+
+  uint64_t entry() const { return entry_; }
+  uint64_t workgroup_count() const { return uint64_t{grid_[0]} * grid_[1] * grid_[2]; }
+  Extent workgroup_id(uint64_t ordinal) const;
+
+  /// Less than the launch's block, for a workgroup at the end of the grid.
+  Extent workgroup_size(const Extent& id) const;
+  unsigned wave_count(const Extent& size) const;
+
+  /// Each wave's rows of work-item ids, one wave after another.
+  std::vector<uint32_t> workitem_ids(const Extent& size) const;
+
+  /// Once for each frame: what no instruction can change.
+  void fill_constants(uint32_t* frame) const;
+
+  /// Everything else, over what the frame's last wave left. `ids` is from `workitem_ids`.
+  void start(Wave& wave, const Extent& size, const std::vector<uint32_t>& ids) const;
+
+ private:
+  void load_user_sgprs(const Memory& memory);
+  void load_system_sgprs(const Wave& wave) const;
+
+  const Dispatch& dispatch_;
+  const KernelDescriptor& kernel_;
+  FrameLayout layout_;
+  uint64_t entry_;
+  Extent grid_;
+  unsigned id_rows_;
+  std::array<uint32_t, slot::kRegistersEnd> scalars_{};
+};
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,161 @@
+#include "sim/launch/resident_group.h"
+
+#include <algorithm>
+
+#include "isa/error.h"
+#include "sim/interp/run_wave.h"
+#include "sim/state/align.h"
+
+namespace gfxsim::sim {
+namespace {
+
+LoweringContext context_for(const Dispatch& dispatch, const Memory& memory,
+                            const RunOptions& options) {
+  if (options.engine == Engine::jit && host_backend() != Backend::avx2) {
+    throw InputError("the JIT needs a host with AVX2");
+  }
+  const Backend backend = options.engine == Engine::portable ? Backend::portable : host_backend();
+  return {*dispatch.target, dispatch.descriptor, memory, backend, options.checks};
+}
+
+/// An odd number of cache lines, so that the waves' registers do not compete for the same sets.
+size_t frame_stride(const FrameLayout& layout) {
+  constexpr size_t kLineWords = 16;
+  return (divide_up(layout.words(), kLineWords) | 1) * kLineWords;
+}
+
+}  // namespace
+
+LaunchState::LaunchState(const Dispatch& for_dispatch, const Memory& memory,
+                         const RunOptions& options)
+    : dispatch(for_dispatch),
+      program(context_for(dispatch, memory, options), options.engine == Engine::jit),
+      initial(dispatch, memory, program.context().layout),
+      max_instructions(options.max_instructions == 0 ? UINT64_MAX : options.max_instructions),
+      first_block(program.block_at(initial.entry(), {dispatch.descriptor.initial_mode})) {
+  if (first_block == nullptr) throw InputError("there is no code at the kernel's entry");
+}
+
+ResidentGroup::ResidentGroup(LaunchState& launch)
+    : launch_(launch),
+      waves_(launch.initial.wave_count(launch.dispatch.block)),
+      frame_words_(frame_stride(launch.program.context().layout)),
+      wave_scratch_bytes_(align_up(launch.dispatch.scratch_bytes, kLineBytes) *
+                          launch.dispatch.descriptor.wave_size),
+      frames_(waves_.size() * frame_words_),
+      lds_(align_up(launch.dispatch.lds_bytes, kLineBytes)),
+      scratch_(waves_.size() * wave_scratch_bytes_),
+      tally_(launch.dispatch.entry),
+      group_{.regions = RegionCache(launch.program.context().memory),
+             .tally = &tally_,
+             .lds = {lds_.data(), launch.dispatch.lds_bytes},
+             .scratch_bytes = launch.dispatch.scratch_bytes} {
+  for (unsigned i = 0; i < waves_.size(); ++i) {
+    waves_[i] = {.frame = frames_.data() + i * frame_words_,
+                 .halves = launch.dispatch.descriptor.wave_size / 32,
+                 .index = i,
+                 .group = &group_,
+                 .scratch = scratch_.data() + i * wave_scratch_bytes_};
+    launch.initial.fill_constants(waves_[i].frame);
+  }
+}
+
+uint64_t ResidentGroup::footprint(const LaunchState& launch) {
+  constexpr unsigned kPageSlack = 3 * 4096;
+  const KernelDescriptor& kernel = launch.dispatch.descriptor;
+  const uint64_t lane_bytes =
+      4 * (FrameLayout::kConstantCount + kernel.vgpr_count) + kernel.scratch_bytes;
+  const uint64_t waves = launch.initial.wave_count(launch.dispatch.block);
+  return waves * (lane_bytes * kernel.wave_size + kPageSlack) + launch.dispatch.lds_bytes;
+}
+
+void ResidentGroup::start(uint64_t ordinal) {
+  const InitialState& initial = launch_.initial;
+  group_.ordinal = ordinal;
+  group_.id = initial.workgroup_id(ordinal);
+  if (const Extent size = initial.workgroup_size(group_.id); size != size_) {
+    size_ = size;
+    workitem_ids_ = initial.workitem_ids(size);
+    group_.waves = std::span(waves_).first(initial.wave_count(size));
+  }
+  group_.barrier = Barrier(group_.waves.size());
+  fault_.reset();
+
+  // Hardware leaves garbage. Zeros make a result independent of what ran here before.
+  std::ranges::fill(group_.lds, std::byte{});
+  const size_t used =
+      std::min(align_up(group_.scratch_reached, 4) * waves_[0].lanes(), wave_scratch_bytes_);
+  for (Wave& wave : group_.waves) {
+    std::fill_n(wave.scratch, used, std::byte{});
+    initial.start(wave, size_, workitem_ids_);
+    wave.block = launch_.first_block;
+  }
+}
+
+bool ResidentGroup::can_run(Wave& wave) const {
+  if (wave.state != Wave::State::at_barrier) return wave.state == Wave::State::ready;
+  const bool alone = group_.waves.size() == 1;  // then barriers do nothing
+  if (!alone && group_.barrier.completions() == wave.barriers_passed) return false;
+  ++wave.barriers_passed;
+  wave.state = Wave::State::ready;
+  return true;
+}
+
+void ResidentGroup::run(Wave& wave) {
+  try {
+    run_wave(launch_.program, wave, launch_.max_instructions);
+  } catch (const WaveFault& cause) {
+    stop(wave, cause);
+    return;
+  }
+  if (wave.state != Wave::State::ended) return;
+  group_.barrier.leave();
+  tally_.issued += wave.issued;
+}
+
+void ResidentGroup::stop(const Wave& wave, const WaveFault& cause) {
+  const auto offset = static_cast<int64_t>(wave.pc - launch_.dispatch.entry);
+  fault_ = {cause.kind,
+            {offset, group_.id, wave.index, cause.lane},
+            describe_instruction(launch_.program.context(), wave.pc),
+            cause.message};
+  for (const Wave& unfinished : group_.waves) {
+    if (unfinished.state != Wave::State::ended) tally_.issued += unfinished.issued;
+  }
+}
+
+bool ResidentGroup::take_turn(unsigned share) {
+  // The first live wave gets as much time as the rest together, so that a kernel that never ends
+  // reaches the instruction limit without every wave having to.
+  unsigned weight = group_.barrier.members();
+  for (Wave& wave : group_.waves) {
+    if (wave.state != Wave::State::ended)
+      wave.slice = Wave::kSlice * share * std::exchange(weight, 1);
+  }
+  group_.polled = false;
+
+  bool out_of_time = false;
+  for (bool moved = true; moved && group_.barrier.members() != 0;) {
+    moved = false;
+    for (Wave& wave : group_.waves) {
+      if (!can_run(wave)) continue;
+      if (wave.slice <= 0) {
+        out_of_time = true;
+        continue;
+      }
+      run(wave);
+      if (fault_) return true;
+      moved = true;
+    }
+  }
+  if (group_.barrier.members() == 0) return true;
+  if (out_of_time) return false;
+
+  Wave& waiting = *std::ranges::find(group_.waves, Wave::State::at_barrier, &Wave::state);
+  waiting.pc = waiting.block->address - 4;
+  stop(waiting,
+       {FaultKind::deadlock, "every wave waits at a barrier that not all of them have signalled"});
+  return true;
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/checks/tally.h"
+#include "sim/interp/program.h"
+#include "sim/launch/initial_state.h"
+#include "sim/state/zeroed_array.h"
+
+namespace gfxsim::sim {
+
+/// What all the workgroups of a launch share.
+struct LaunchState {
+  LaunchState(const Dispatch& for_dispatch, const Memory& memory, const RunOptions& options);
+
+  const Dispatch& dispatch;
+  Program program;
+  InitialState initial;
+  uint64_t max_instructions;
+  const Block* first_block;
+};
+
+/// Room for one workgroup, used by one after another.
+class alignas(64) ResidentGroup {
+ public:
+  explicit ResidentGroup(LaunchState& launch);
+  ResidentGroup(const ResidentGroup&) = delete;
+  ResidentGroup& operator=(const ResidentGroup&) = delete;
+  ~ResidentGroup() = default;
+
+  /// About how much host memory one takes.
+  static uint64_t footprint(const LaunchState& launch);
+
+  void start(uint64_t ordinal);
+
+  /// Gives each wave `share` time slices. True if the workgroup has ended or faulted.
+  bool take_turn(unsigned share);
+
+  const Workgroup& state() const { return group_; }
+  const std::optional<Fault>& fault() const { return fault_; }
+  const Tally& tally() const { return tally_; }
+
+ private:
+  bool can_run(Wave& wave) const;
+  void run(Wave& wave);
+  void stop(const Wave& wave, const WaveFault& cause);
+
+  LaunchState& launch_;
+  std::vector<Wave> waves_;
+  size_t frame_words_;
+  size_t wave_scratch_bytes_;
+  ZeroedArray<uint32_t> frames_;
+  ZeroedArray<std::byte> lds_;
+  ZeroedArray<std::byte> scratch_;
+  Tally tally_;
+  Workgroup group_;
+  Extent size_{};
+  std::vector<uint32_t> workitem_ids_;  // for `size_`
+  std::optional<Fault> fault_;
+};
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,35 @@
+#include "sim/lowering/context.h"
+
+#include <algorithm>
+
+namespace gfxsim::sim {
+namespace {
+
+FrameLayout layout_for(const isa::Target& target, const KernelDescriptor& kernel) {
+  constexpr unsigned kNameable = 256;
+  const unsigned first_agpr =
+      target.has(isa::Feature::unified_registers) ? kernel.accum_offset : kNameable;
+  const unsigned files = target.has(isa::Feature::accumulation_registers) ? 2 : 1;
+  return {kernel.wave_size, first_agpr, std::max(files * kNameable, kernel.vgpr_count)};
+}
+
+}  // namespace
+
+LoweringContext::LoweringContext(const isa::Target& for_target, const KernelDescriptor& for_kernel,
+                                 const Memory& in_memory, Backend for_backend, CheckSet with_checks)
+    : target(for_target),
+      kernel(for_kernel),
+      memory(in_memory),
+      backend(for_backend),
+      checks(with_checks),
+      decoder(target, kernel.wave_size),
+      layout(layout_for(target, kernel)) {}
+
+std::span<const uint32_t> LoweringContext::code_at(uint64_t address) const {
+  const Region* region = memory.find(address);
+  if (region == nullptr || !region->executable || address % 4 != 0) return {};
+  const uint64_t offset = address - region->base;
+  return {reinterpret_cast<const uint32_t*>(region->host + offset), (region->size - offset) / 4};
+}
+
+}  // namespace gfxsim::sim

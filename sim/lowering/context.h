@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "decoder/decoder.h"
+#include "isa/target.h"
+#include "sim/checks/finding.h"
+#include "sim/loader/kernel.h"
+#include "sim/semantics/body.h"
+#include "sim/state/frame.h"
+#include "sim/state/memory.h"
+
+namespace gfxsim::sim {
+
+/// What the lowering of a kernel's code depends on, besides the code and MODE.
+struct LoweringContext {
+  LoweringContext(const isa::Target& for_target, const KernelDescriptor& for_kernel,
+                  const Memory& in_memory, Backend for_backend, CheckSet with_checks);
+
+  const isa::Target& target;
+  KernelDescriptor kernel;
+  const Memory& memory;
+  Backend backend;
+  CheckSet checks;
+  decoder::Decoder decoder;
+  FrameLayout layout;
+
+  /// The words from `address` to the end of its code. Empty if it is not an address of code.
+  std::span<const uint32_t> code_at(uint64_t address) const;
+};
+
+}  // namespace gfxsim::sim

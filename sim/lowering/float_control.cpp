@@ -1,0 +1,65 @@
+#include "sim/lowering/float_control.h"
+
+#include <fmt/format.h>
+
+#include "sim/state/host_float.h"
+
+namespace gfxsim::sim {
+namespace {
+
+Precision precision_of(const Port& port) {
+  return port.bits == 32 ? Precision::single : Precision::half_or_double;
+}
+
+void switch_rounding(Builder& b, Rounding rounding) {
+  b.call([rounding](Wave&) { set_host_rounding(rounding); });
+}
+
+}  // namespace
+
+bool flushes_input(const Builder& b, const Body& body, const Port& port) {
+  return port.kind == Port::Kind::real && !body.is(Trait::keeps_input_denormals) &&
+         b.mode().flushes_inputs(precision_of(port));
+}
+
+bool flushes_result(const Builder& b, const Body& body, const Port& port) {
+  return port.kind == Port::Kind::real && !body.is(Trait::keeps_result_denormals) &&
+         b.mode().flushes_results(precision_of(port));
+}
+
+bool omod_applies(const Builder& b, const Port& result) {
+  if (result.pair) return false;
+  if (!b.target().has(isa::Feature::ieee_and_dx10_modes)) return true;
+  return !b.mode().ieee() && b.mode().flushes_results(precision_of(result));
+}
+
+std::string float_step(std::string_view action, const Port& port) {
+  return fmt::format("{}_{}f{}", action, port.pair ? "pk_" : "", port.bits);
+}
+
+uint32_t float_mode_bits(const Builder& b) {
+  const Mode mode = b.mode();
+  const bool has_switches = b.target().has(isa::Feature::ieee_and_dx10_modes);
+  const auto bit = [](ModeBit which, bool set) {
+    return uint32_t{set} << static_cast<unsigned>(which);
+  };
+  const auto nearest = [&](Precision p) { return mode.rounding(p) == Rounding::nearest_even; };
+  return bit(ModeBit::ieee, !has_switches || mode.ieee()) |
+         bit(ModeBit::nans_clamp_to_zero, !has_switches || mode.dx10_clamp()) |
+         bit(ModeBit::f32_rounds_to_nearest, nearest(Precision::single)) |
+         bit(ModeBit::f64_rounds_to_nearest, nearest(Precision::half_or_double));
+}
+
+Rounding rounding_for(const Builder& b, const Body& body) {
+  const Port& result = body.outputs.front();
+  if (result.kind != Port::Kind::real || body.is(Trait::approximate)) return Rounding::nearest_even;
+  return b.mode().rounding(precision_of(result));
+}
+
+void emit_rounded(Builder& b, Rounding rounding, const Body& body, const SlotList& slots) {
+  if (rounding != Rounding::nearest_even) switch_rounding(b, rounding);
+  b.emit(body, slots);
+  if (rounding != Rounding::nearest_even) switch_rounding(b, Rounding::nearest_even);
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/lowering/builder.h"
+
+/// How MODE bears on a body, scalar or vector.
+namespace gfxsim::sim {
+
+bool flushes_input(const Builder& b, const Body& body, const Port& port);
+bool flushes_result(const Builder& b, const Body& body, const Port& port);
+
+/// Before GFX12, `omod` is ignored unless MODE has given up on IEEE's results.
+bool omod_applies(const Builder& b, const Port& result);
+
+/// The name of the step that does `action` to a float at that port: "flush_f32".
+std::string float_step(std::string_view action, const Port& port);
+
+/// The value of a `FloatMode` parameter.
+uint32_t float_mode_bits(const Builder& b);
+
+Rounding rounding_for(const Builder& b, const Body& body);
+
+/// Emits a body that is to round in the given direction.
+void emit_rounded(Builder& b, Rounding rounding, const Body& body, const SlotList& slots);
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,19 @@
+#include "sim/lowering/issue_cost.h"
+
+namespace gfxsim::sim {
+
+IssueCounts issue_cost(const decoder::Instruction& instruction, const isa::Target& target,
+                       unsigned lanes) {
+  const isa::Operation& operation = instruction.operation();
+  if (operation.name == "s_nop") {
+    const unsigned wait_states = target.nop_wait_states(instruction.source(0).value);
+    return {1, wait_states, wait_states};
+  }
+  // A SIMD that is 32 lanes wide issues a wave64's vector instruction twice.
+  const bool vector = operation.implicit_uses.contains(isa::Implicit::exec) &&
+                      operation.unit != isa::Unit::salu && operation.unit != isa::Unit::control;
+  const bool twice = vector && lanes == 64 && target.has(isa::Feature::wave32);
+  return {1, twice ? 2U : 1U, 0};
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,150 @@
+#include "sim/lowering/lower.h"
+
+#include <algorithm>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "sim/checks/encoding_rules.h"
+#include "sim/checks/tally.h"
+#include "sim/lowering/alu.h"
+#include "sim/lowering/memory.h"
+#include "sim/lowering/rule.h"
+#include "sim/state/workgroup.h"
+
+namespace gfxsim::sim {
+
+// Gathered by the linker, as bodies are.
+extern const Rule rules_begin[] asm("__start_gfxsim_rules");
+extern const Rule rules_end[] asm("__stop_gfxsim_rules");
+
+std::span<const Rule> rules() { return {rules_begin, rules_end}; }
+
+namespace {
+
+using decoder::DecodeStatus;
+using decoder::Instruction;
+
+void lower_wait(Builder& /*b*/) {}  // every instruction completes before the next one starts
+
+/// An operation's own rule, or else the one that its body or its row in the tables implies.
+Rule rule_for(const isa::Operation& operation) {
+  const auto own = std::ranges::find(rules(), operation.name, &Rule::name);
+  if (own != rules().end()) return *own;
+  if (const Body* body = find_body(host_backend(), operation.name)) {
+    return {operation.name, body->scalar ? lower_scalar_alu : lower_vector_alu, body->traits};
+  }
+  if (operation.is(isa::OperationFlag::wait)) return {operation.name, lower_wait};
+  if (operation.is(isa::OperationFlag::cache)) return {operation.name, lower_cache_control};
+  return {operation.name, is_plain_access(operation) ? lower_access : nullptr};
+}
+
+class BlockLowering {
+ public:
+  BlockLowering(const LoweringContext& context, Block& block) : context_(context), block_(block) {}
+
+  /// Lowers the next instruction. False if the block ends with it.
+  bool add_instruction(bool is_last) {
+    block_.steps.push_back({address_, static_cast<uint32_t>(block_.ops.size()), issued_});
+    Instruction instruction;
+    Builder builder(context_, block_, instruction);
+    try {
+      decode(instruction);
+      observe(builder);
+      lower(builder);
+    } catch (const WaveFault& fault) {
+      builder.replace_with(fault);
+    }
+    if (!builder.falls_through()) return false;
+
+    address_ = builder.next_address();
+    issued_ = builder.issued_after();
+    if (is_last || context_.code_at(address_).empty()) builder.leave(Exit::Kind::jump, address_);
+    return builder.falls_through();
+  }
+
+ private:
+  void decode(Instruction& instruction) const {
+    const std::span<const uint32_t> code = context_.code_at(address_);
+    const DecodeStatus status = context_.decoder.decode(code, instruction);
+    if (status == DecodeStatus::ok) return;
+    const std::string words =
+        fmt::format("{:08X}", fmt::join(code.first(std::min<size_t>(code.size(), 2)), " "));
+    const std::string_view target = context_.target.name;
+    throw WaveFault{FaultKind::illegal_instruction,
+                    status == DecodeStatus::truncated
+                        ? fmt::format("the code ends inside the {} instruction {}", target, words)
+                        : fmt::format("no {} instruction starts with the words {}", target, words)};
+  }
+
+  /// An instruction that breaks no rule costs nothing here.
+  void observe(Builder& b) const {
+    for (Finding& finding :
+         broken_encoding_rules(b.instruction(), context_.target, context_.kernel)) {
+      // Stray writes must not leak into the next wave that uses this frame.
+      if (finding.rule == kPastAllocationRule) b.call([](Wave& wave) { wave.overran = true; });
+      if (!context_.checks.contains(finding.check)) continue;
+      finding.instruction = decoder::to_text(b.instruction());
+      b.call([finding = std::move(finding), address = address_](Wave& wave) {
+        wave.group->tally->count(finding, address, wave);
+      });
+    }
+  }
+
+  void lower(Builder& b) {
+    const Instruction& instruction = b.instruction();
+    if (instruction.descriptor().is_pair()) {
+      lower_dual_alu(b);
+      return;
+    }
+    const isa::Operation& operation = instruction.operation();
+    const Rule rule = rule_for(operation);
+    if (rule.lower == nullptr) b.unsupported("this instruction");
+    if (rule.traits.contains(Trait::approximate)) note_approximate(b, operation);
+    rule.lower(b);
+  }
+
+  void note_approximate(Builder& b, const isa::Operation& operation) {
+    if (std::ranges::find(approximate_, &operation) != approximate_.end()) return;
+    approximate_.push_back(&operation);
+    b.call([&operation](Wave& wave) { wave.group->tally->note_approximate(operation); });
+  }
+
+  const LoweringContext& context_;
+  Block& block_;
+  uint64_t address_ = block_.address;
+  IssueCounts issued_;
+  std::vector<const isa::Operation*> approximate_;  // already noted in this block
+};
+
+}  // namespace
+
+std::unique_ptr<Block> lower_block(const LoweringContext& context, uint64_t address, Mode mode,
+                                   unsigned limit) {
+  auto block = std::make_unique<Block>();
+  block->address = address;
+  block->mode = mode;
+  BlockLowering lowering(context, *block);
+  while (lowering.add_instruction(block->steps.size() + 1 == limit)) {
+  }
+  block->instruction_count = block->steps.size();
+  block->entry = block->ops.front().handler;
+  return block;
+}
+
+Support support_for(const isa::Operation& operation) {
+  const Rule rule = rule_for(operation);
+  if (rule.lower == nullptr) return Support::unsupported;
+  return rule.traits.contains(Trait::approximate) ? Support::approximate : Support::exact;
+}
+
+std::string describe_instruction(const LoweringContext& context, uint64_t address) {
+  const std::span<const uint32_t> code = context.code_at(address);
+  Instruction instruction;
+  if (context.decoder.decode(code, instruction) == DecodeStatus::ok) {
+    return decoder::to_text(instruction);
+  }
+  return code.empty() ? "" : fmt::format(".long {:#010x}", code.front());
+}
+
+}  // namespace gfxsim::sim

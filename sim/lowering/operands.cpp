@@ -1,0 +1,118 @@
+// Where each kind of operand is in a wave's frame.
+
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "sim/lowering/builder.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using decoder::Operand;
+using decoder::OperandKind;
+using decoder::Special;
+
+std::optional<Slot> scalar_register(const Operand& operand) {
+  if (operand.kind == OperandKind::sgpr) return slot::kSgprs + operand.index;
+  if (operand.kind == OperandKind::ttmp) return slot::kTtmps + operand.index;
+  if (operand.kind != OperandKind::special) return std::nullopt;
+  switch (static_cast<Special>(operand.index)) {
+    case Special::vcc_lo: return slot::kVcc;
+    case Special::vcc_hi: return slot::kVcc + 1;
+    case Special::exec_lo: return slot::kExec;
+    case Special::exec_hi: return slot::kExec + 1;
+    case Special::m0: return slot::kM0;
+    case Special::flat_scratch_lo: return slot::kFlatScratch;
+    case Special::flat_scratch_hi: return slot::kFlatScratch + 1;
+    case Special::xnack_mask_lo: return slot::kXnackMask;
+    case Special::xnack_mask_hi: return slot::kXnackMask + 1;
+    default: return std::nullopt;
+  }
+}
+
+std::optional<uint64_t> constant_value(const Operand& operand) {
+  constexpr uint64_t kShared = uint64_t{kSharedAperture} << 32;
+  constexpr uint64_t kPrivate = uint64_t{kPrivateAperture} << 32;
+  switch (operand.kind) {
+    case OperandKind::none: return 0;
+    case OperandKind::inline_constant:
+    case OperandKind::literal:
+    case OperandKind::immediate: return operand.value;
+    case OperandKind::special: break;
+    default: return std::nullopt;
+  }
+  switch (static_cast<Special>(operand.index)) {
+    case Special::null: return 0;
+    case Special::shared_base: return kShared;
+    case Special::shared_limit: return kShared | UINT32_MAX;
+    case Special::private_base: return kPrivate;
+    case Special::private_limit: return kPrivate | UINT32_MAX;
+    default: return std::nullopt;
+  }
+}
+
+uint32_t word_of(uint64_t value, unsigned word) { return value >> (32 * (word % 2)); }
+
+[[noreturn]] void wrong_kind(std::string_view needed) {
+  throw WaveFault{FaultKind::illegal_instruction, fmt::format("an operand must be {}", needed)};
+}
+
+}  // namespace
+
+Slot Builder::scalar_constant(uint32_t value) {
+  if (const auto ready = layout().find_constant(value)) return *ready;
+  return apply("scalar_literal", SlotList().add_immediate(value));
+}
+
+Slot Builder::constant_row(uint32_t value) {
+  if (const auto ready = layout().find_constant(value)) return *ready;
+  return apply("literal", SlotList().add_immediate(value));
+}
+
+Slot Builder::scalar(const Operand& source, unsigned word) {
+  if (const auto first = scalar_register(source)) return *first + word;
+  if (const auto value = constant_value(source)) return scalar_constant(word_of(*value, word));
+  if (source.is_vector()) wrong_kind("a scalar, not a vector register");
+
+  const bool is_exec = source.is(Special::execz);
+  if (!is_exec && !source.is(Special::vccz) && !source.is(Special::scc)) {
+    unsupported("this special operand");
+  }
+  if (word != 0) return scalar_constant(0);
+  if (source.is(Special::scc)) return apply("scalar_and", {slot::kScc, scalar_constant(1)});
+  const Slot mask = is_exec ? slot::kExec : slot::kVcc;
+  return apply("scalar_is_zero", {mask, upper_half_of(mask)});
+}
+
+Slot Builder::scalar_destination(const Operand& result, unsigned word) const {
+  if (const auto first = scalar_register(result)) return *first + word;
+  if (!result.is(Special::null)) wrong_kind("a scalar register that can be written");
+  return slot::kSink + word;
+}
+
+Slot Builder::scalar_pair(const Operand& source) {
+  if (const auto first = scalar_register(source)) return *first;
+  const Slot low = scalar(source, 0);
+  const Slot high = scalar(source, 1);
+  if (low == high) return low;  // a constant's row
+  const Slot pair = new_scalar();
+  emit("s_mov_b64", {low, high, pair, Slot(pair + 1)});
+  return pair;
+}
+
+Slot Builder::upper_half_of(Slot mask) { return lanes() == 64 ? mask + 1 : scalar_constant(0); }
+
+Slot Builder::row(const Operand& source, unsigned word) {
+  if (source.is_vector()) return vector_register(source, word);
+  if (const auto value = constant_value(source)) return constant_row(word_of(*value, word));
+  return apply("broadcast", {scalar(source, word)});
+}
+
+Slot Builder::vector_register(const Operand& operand, unsigned word) const {
+  if (!operand.is_vector()) wrong_kind("a vector register");
+  const unsigned number = operand.index + word;
+  return operand.kind == OperandKind::agpr ? layout().agpr(number) : layout().vgpr(number);
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/lowering/builder.h"
+#include "sim/state/workgroup.h"
+
+/// A wave that may be waiting for another uses its time slice up faster, so that the other gets to
+/// run soon. These are hints: a wave that spins in some other way still yields in the end.
+namespace gfxsim::sim {
+
+inline void shorten_slice(Builder& b, int64_t instructions) {
+  b.call([instructions](Wave& wave) {
+    wave.slice -= instructions;
+    wave.group->polled = true;
+  });
+}
+
+inline void note_poll(Builder& b) { shorten_slice(b, Wave::kSlice / 64); }
+inline void note_sleep(Builder& b) { shorten_slice(b, Wave::kSlice); }
+
+}  // namespace gfxsim::sim

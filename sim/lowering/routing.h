@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sim/lowering/builder.h"
+#include "sim/semantics/lane_route.h"
+
+/// Moves values between lanes, for DPP and for the permutes.
+namespace gfxsim::sim {
+
+/// A row of routes that are known when the instruction is lowered.
+template <class RouteOf>
+Slot fixed_routes(Builder& b, RouteOf route_of) {
+  std::array<uint32_t, 64> routes{};
+  for (unsigned lane = 0; lane < b.lanes(); ++lane) routes[lane] = route_of(lane);
+  return b.apply("fixed_routes", {}, b.keep(routes));
+}
+
+struct Routed {
+  Slot value;
+  Slot writable;  // a lane mask
+};
+
+/// Unless `fetch_inactive`, an inactive lane is an invalid source.
+Routed follow_routes(Builder& b, Slot source, Slot routes, bool fetch_inactive);
+
+/// The routes of the instruction's DPP16 or DPP8 fields.
+Slot dpp_routes(Builder& b);
+
+/// Whether those routes can keep an active lane from being written.
+bool dpp_can_disable_lanes(const decoder::Instruction& instruction);
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include "isa/messages.h"
+#include "sim/lowering/polling.h"
+#include "sim/lowering/rule.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using Kind = Exit::Kind;
+
+void nothing(Builder& /*b*/) {}
+
+RULE(s_nop) = nothing;  // its delay is in the issue clock
+RULE(v_nop) = nothing;
+RULE(v_pipeflush) = nothing;
+RULE(s_wakeup) = nothing;  // a sleeping wave only lets the others go first
+RULE(s_sleep) = [](Builder& b) { note_sleep(b); };
+RULE(s_sleep_var) = s_sleep;
+RULE(s_endpgm) = [](Builder& b) { b.leave(Kind::end); };
+
+// Branches
+
+uint64_t branch_target(const Builder& b) {
+  return b.next_address() + 4 * static_cast<int16_t>(b.instruction().source(0).value);
+}
+
+template <Slot kTested, bool kWhenZero>
+void branch_if(Builder& b) {
+  const Slot upper = kTested == slot::kScc ? kTested : b.upper_half_of(kTested);
+  b.jump_if(kWhenZero, kTested, upper, branch_target(b));
+}
+
+RULE(s_branch) = [](Builder& b) { b.leave(Kind::jump, branch_target(b)); };
+RULE(s_cbranch_scc0) = branch_if<slot::kScc, true>;
+RULE(s_cbranch_scc1) = branch_if<slot::kScc, false>;
+RULE(s_cbranch_vccz) = branch_if<slot::kVcc, true>;
+RULE(s_cbranch_vccnz) = branch_if<slot::kVcc, false>;
+RULE(s_cbranch_execz) = branch_if<slot::kExec, true>;
+RULE(s_cbranch_execnz) = branch_if<slot::kExec, false>;
+
+// Calls
+
+void save_next_address(Builder& b) {
+  b.call([result = b.scalar_destination(b.instruction().result(0)),
+          next = b.next_address()](Wave& wave) { wave.set_pair(result, next); });
+}
+
+void set_pc(Builder& b) {
+  b.call([source = b.scalar_pair(b.instruction().source(0))](Wave& wave) {
+    wave.pc = wave.pair(source) & ~uint64_t{3};
+  });
+}
+
+RULE(s_getpc_b64) = save_next_address;
+RULE(s_setpc_b64) = [](Builder& b) {
+  set_pc(b);
+  b.leave(Kind::computed);
+};
+RULE(s_swappc_b64) = [](Builder& b) {
+  set_pc(b);
+  save_next_address(b);
+  b.leave(Kind::computed);
+};
+RULE(s_call_b64) = [](Builder& b) {
+  save_next_address(b);
+  b.leave(Kind::jump, branch_target(b));
+};
+
+// Traps and messages
+
+RULE(s_trap) = [](Builder& b) {
+  constexpr unsigned kAbort = 2;
+  constexpr unsigned kDebugTrap = 3;  // goes on when no debugger is attached
+  const unsigned id = b.instruction().source(0).value & 0xff;
+  if (id == kDebugTrap) return;
+  throw WaveFault{FaultKind::trap, id == kAbort
+                                       ? "the kernel aborted (a trap or a failed assertion)"
+                                       : fmt::format("the kernel raised trap {}", id)};
+};
+
+RULE(s_code_end) = [](Builder& /*b*/) {
+  throw WaveFault{FaultKind::illegal_instruction, "the wave ran into the padding after the code"};
+};
+
+RULE(s_sendmsg) = [](Builder& b) {
+  const isa::MessageField field(b.target(), b.instruction().source(0).value);
+  const isa::Message* message = isa::message(b.target(), field.id);
+  if (message == nullptr || message->name != "DEALLOC_VGPRS") b.unsupported("this message");
+};
+
+}  // namespace
+}  // namespace gfxsim::sim

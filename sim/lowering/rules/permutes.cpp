@@ -1,0 +1,113 @@
+#include <bit>
+
+#include "sim/lowering/routing.h"
+#include "sim/lowering/rule.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using decoder::Field;
+using decoder::Role;
+using lane_route::kOrZero;
+
+// v_permlane
+
+/// These reuse op_sel for DPP's two switches.
+void permute_rows(Builder& b, std::string_view routing, Slot first, Slot second, unsigned flip) {
+  const decoder::Instruction& instruction = b.instruction();
+  const bool fetch_inactive = instruction.source(0).high;
+  const Slot flags = b.constant_row(instruction.source(1).high ? kOrZero : 0);
+  const Slot routes =
+      b.apply(routing, {first, second, b.layout().lane_ids(), b.constant_row(flip), flags});
+  const Routed routed = follow_routes(b, b.row(instruction.source(0)), routes, fetch_inactive);
+  const Slot result = b.vector_register(instruction.result(0));
+  b.emit("v_cndmask_b32", {result, routed.value, routed.writable, result});
+}
+
+template <unsigned kFlip>
+void permute_by_selects(Builder& b) {
+  const Slot low = b.row(b.instruction().source(1));
+  permute_rows(b, "selected_routes", low, b.row(b.instruction().source(2)), kFlip);
+}
+
+template <unsigned kFlip>
+void permute_by_vgpr(Builder& b) {
+  permute_rows(b, "indexed_routes", b.row(b.instruction().source(1)), b.constant_row(15), kFlip);
+}
+
+RULE(v_permlane16_b32) = permute_by_selects<0>;
+RULE(v_permlanex16_b32) = permute_by_selects<16>;
+RULE(v_permlane16_var_b32) = permute_by_vgpr<0>;
+RULE(v_permlanex16_var_b32) = permute_by_vgpr<16>;
+RULE(v_permlane64_b32) = [](Builder& b) {
+  if (b.lanes() == 32) return;
+  const Slot routes = fixed_routes(b, [](unsigned lane) { return lane ^ 32; });
+  b.move(b.vector_register(b.instruction().result(0)),
+         follow_routes(b, b.row(b.instruction().source(0)), routes, true).value);
+};
+
+// Through the LDS crossbar, without touching its memory
+
+/// GFX10 and GFX11 permute each half of a wave64 on its own.
+unsigned permute_span(const Builder& b) {
+  const isa::Generation generation = b.target().generation;
+  const bool halves = generation == isa::Generation::gfx10 || generation == isa::Generation::gfx11;
+  return halves ? 32 : b.lanes();
+}
+
+Slot addressed_routes(Builder& b) {
+  const Slot offset = b.constant_row(b.instruction().field(Field::offset));
+  const Slot address =
+      b.apply("v_add_nc_u32", {b.row(b.instruction().operand(Role::address)), offset});
+  const Slot index = b.apply("v_lshrrev_b32", {b.constant_row(2), address});
+  return b.apply("indexed_routes", {index, b.constant_row(permute_span(b) - 1),
+                                    b.layout().lane_ids(), b.constant_row(0), b.constant_row(0)});
+}
+
+void pull(Builder& b, Role source, Slot routes, bool fetch_inactive) {
+  const Slot data = b.row(b.instruction().operand(source));
+  b.move(b.vector_register(b.instruction().operand(Role::result)),
+         follow_routes(b, data, routes, fetch_inactive).value);
+}
+
+unsigned swizzle_source(unsigned pattern, unsigned lane) {
+  const unsigned mask = pattern & 31;
+  const unsigned middle = pattern >> 5 & 31;
+  if (pattern >= 0xe000) {  // FFT
+    unsigned reversed = 0;
+    for (unsigned bit = 0; bit < 5; ++bit) reversed |= (lane >> bit & 1) << (4 - bit);
+    return reversed >> std::popcount(mask) | (lane & mask);
+  }
+  if (pattern >= 0xc000) {  // rotate
+    return (lane & mask) | (((pattern & 0x400) != 0 ? lane - middle : lane + middle) & ~mask & 31);
+  }
+  if (pattern >= 0x8000) return (lane & ~3U) | (pattern >> (2 * (lane & 3)) & 3);
+  return ((lane & mask) | middle) ^ (pattern >> 10);
+}
+
+RULE(ds_bpermute_b32) = [](Builder& b) { pull(b, Role::data, addressed_routes(b), false); };
+RULE(ds_bpermute_fi_b32) = [](Builder& b) { pull(b, Role::data, addressed_routes(b), true); };
+RULE(ds_swizzle_b32) = [](Builder& b) {
+  const unsigned pattern = b.instruction().field(Field::offset);
+  const auto route = [&](unsigned lane) {
+    return (lane & 32) | swizzle_source(pattern, lane & 31);
+  };
+  pull(b, Role::address, fixed_routes(b, route), false);
+};
+
+// Each lane sends its value, and the highest of several senders wins.
+RULE(ds_permute_b32) = [](Builder& b) {
+  const Slot routes = addressed_routes(b);
+  const Slot data = b.row(b.instruction().operand(Role::data));
+  const Slot received = b.new_row();
+  b.call([=](Wave& wave) {
+    std::fill_n(wave.frame + received, wave.lanes(), 0);
+    for_each_lane(wave.exec(), [&](unsigned lane) {
+      wave.frame[received + wave.frame[routes + lane]] = wave.frame[data + lane];
+    });
+  });
+  b.move(b.vector_register(b.instruction().operand(Role::result)), received);
+};
+
+}  // namespace
+}  // namespace gfxsim::sim

@@ -1,0 +1,204 @@
+#include <algorithm>
+#include <string>
+
+#include "sim/lowering/alu.h"
+#include "sim/lowering/float_control.h"
+#include "sim/lowering/subword.h"
+#include "sim/lowering/vector_sources.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using decoder::Field;
+using decoder::Instruction;
+
+const Body& body_for(const Builder& b, const Instruction& instruction) {
+  const std::string_view name = instruction.operation().name;
+  const Backend backend = b.context().backend;
+  if (instruction.field(Field::clamp) != 0) {
+    if (const Body* clamped = find_body(backend, std::string(name) + " clamp")) return *clamped;
+  }
+  const Body* body = find_body(backend, name);
+  if (body == nullptr) b.unsupported(name);
+  return *body;
+}
+
+/// One application of a body: its sources have been fetched, and its result is not yet written.
+class Application {
+ public:
+  Application(Builder& b, const Instruction& instruction, Element element = Element::only)
+      : b_(b),
+        instruction_(instruction),
+        body_(body_for(b, instruction)),
+        element_(element),
+        sources_(fetch_sources(b, instruction, body_, element)) {}
+
+  const VectorSources& sources() const { return sources_; }
+
+  /// Runs the body and the output modifiers. A mask goes straight to its register.
+  SlotList evaluate() {
+    const Rounding rounding = rounding_for(b_, body_);
+    SlotList value = run(body_, sources_.slots, rounding);
+    const Port& port = result();
+    if (port.kind != Port::Kind::real) return value;
+
+    if (port.bits == 16 && !port.pair && b_.mode().fp16_overflow()) {
+      value =
+          step("limit_overflow", {value[0], run(body_, sources_.slots, Rounding::toward_zero)[0]});
+    }
+    if (flushes_result(b_, body_, port)) value = step("flush", value);
+    if (const int64_t omod = instruction_.field(Field::omod); omod != 0 && omod_applies(b_, port)) {
+      value.add(b_.constant_row(omod == 3 ? -1 : omod));
+      value = step("omod", value, rounding);
+    }
+    if (instruction_.field(Field::clamp) != 0) {
+      value.add(b_.constant_row(float_mode_bits(b_)));
+      value = step("clamp", value);
+    }
+    return value;
+  }
+
+  void write(const SlotList& value) {
+    if (value.size() == 1) {
+      b_.move(destination(0), placed(value[0]));
+    } else {
+      for (unsigned word = 0; word < value.size(); ++word) b_.move(destination(word), value[word]);
+    }
+  }
+
+  /// Whether writing this result would change what `other` reads.
+  bool clobbers(const Application& other) const {
+    for (unsigned word = 0; word < result().slots(); ++word) {
+      if (std::ranges::count(other.sources_.slots, destination(word)) != 0) return true;
+    }
+    return false;
+  }
+
+ private:
+  const Port& result() const { return body_.outputs.front(); }
+
+  Slot destination(unsigned word) const {
+    return b_.vector_register(instruction_.result(0), element_ == Element::high ? 1 : word);
+  }
+
+  SlotList step(std::string_view action, const SlotList& inputs,
+                Rounding rounding = Rounding::nearest_even) {
+    return run(b_.body(float_step(action, result())), inputs, rounding);
+  }
+
+  SlotList run(const Body& body, SlotList slots, Rounding rounding) {
+    SlotList value;
+    for (const Port& port : body.outputs) {
+      if (port.kind == Port::Kind::bit) {
+        slots.add(mask_destination());
+        continue;
+      }
+      for (unsigned word = 0; word < port.slots(); ++word) {
+        const Slot row = b_.new_row();
+        value.add(row);
+        slots.add(row);
+      }
+    }
+    emit_rounded(b_, rounding, body, slots);
+    return value;
+  }
+
+  Slot mask_destination() const {
+    if (body_.is(Trait::writes_exec)) return slot::kExec;
+    return b_.scalar_destination(instruction_.result(body_.outputs.size() - 1));
+  }
+
+  /// The whole of the destination register, with `value` in its part of it.
+  Slot placed(Slot value) {
+    if (instruction_.descriptor().modifier == decoder::FormatModifier::sdwa)
+      return placed_by_sdwa(value);
+    if (result().bits != 16 || result().pair) return value;
+    const bool high = instruction_.result(0).high || body_.is(Trait::writes_high_half);
+    const isa::Generation generation = b_.target().generation;
+    const bool keeps = generation > isa::Generation::gfx9 ||
+                       (generation == isa::Generation::gfx9 && body_.is(Trait::keeps_other_half));
+    return high || keeps ? insert(b_, destination(0), Subword::half(high), value) : value;
+  }
+
+  Slot placed_by_sdwa(Slot value) {
+    enum Unused : uint8_t { pad, sign_extend, preserve };
+    const Subword part = Subword::selected(instruction_.field(Field::dst_sel));
+    if (part.width == 32) return value;
+    const int64_t unused = instruction_.field(Field::dst_unused);
+    if (unused == sign_extend) {
+      return b_.apply("v_lshlrev_b32",
+                      {b_.constant_row(part.offset), extract(b_, value, {0, part.width}, true)});
+    }
+    return insert(b_, unused == preserve ? destination(0) : b_.constant_row(0), part, value);
+  }
+
+  Builder& b_;
+  const Instruction& instruction_;
+  const Body& body_;
+  Element element_;
+  VectorSources sources_;
+};
+
+/// Both see the registers as they were.
+void apply_together(Application first, Application second) {
+  const SlotList first_value = first.evaluate();
+  const bool must_wait = first.clobbers(second);
+  if (!must_wait) first.write(first_value);
+  second.write(second.evaluate());
+  if (must_wait) first.write(first_value);
+}
+
+void copy_mask(Builder& b, Slot to, Slot from) {
+  if (b.lanes() == 32) {
+    b.emit("s_mov_b32", {from, to});
+  } else {
+    b.emit("s_mov_b64", {from, Slot(from + 1), to, Slot(to + 1)});
+  }
+}
+
+void lower_packed(Builder& b, const Body& body) {
+  Application low(b, b.instruction(), Element::low);
+  Application high(b, b.instruction(), Element::high);
+  if (body.outputs.front().bits == 32) {
+    apply_together(low, high);
+    return;
+  }
+  const Slot low_value = low.evaluate()[0];
+  const Slot both = insert(b, low_value, Subword::half(true), high.evaluate()[0]);
+  b.move(b.vector_register(b.instruction().result(0)), both);
+}
+
+}  // namespace
+
+void lower_vector_alu(Builder& b) {
+  const Instruction& instruction = b.instruction();
+  const Body& body = b.body(instruction.operation().name);
+  if (body.is(Trait::packed)) {
+    lower_packed(b, body);
+    return;
+  }
+
+  // Lanes that DPP disables are inactive for the length of the instruction.
+  Application application(b, instruction);
+  const std::optional<Slot> writable = application.sources().writable;
+  const Slot saved_exec = b.new_scalar();
+  if (writable) {
+    copy_mask(b, saved_exec, slot::kExec);
+    copy_mask(b, slot::kExec, *writable);
+  }
+  application.write(application.evaluate());
+  if (!body.is(Trait::writes_exec)) {
+    if (writable) copy_mask(b, slot::kExec, saved_exec);
+  } else if (instruction.result_count() != 0) {
+    copy_mask(b, b.scalar_destination(instruction.result(0)), slot::kExec);
+  }
+}
+
+void lower_dual_alu(Builder& b) {
+  const Instruction x = b.instruction().half(0);
+  const Instruction y = b.instruction().half(1);
+  const Application first(b, x);
+  apply_together(first, Application(b, y));
+}
+
+}  // namespace gfxsim::sim

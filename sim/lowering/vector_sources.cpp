@@ -1,0 +1,139 @@
+#include "sim/lowering/vector_sources.h"
+
+#include <utility>
+
+#include "sim/lowering/float_control.h"
+#include "sim/lowering/routing.h"
+#include "sim/lowering/subword.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using decoder::Field;
+using decoder::FormatModifier;
+using decoder::Operand;
+
+class SourceFetch {
+ public:
+  SourceFetch(Builder& b, const decoder::Instruction& instruction, const Body& body,
+              Element element)
+      : b_(b), instruction_(instruction), body_(body), element_(element) {}
+
+  VectorSources fetch_all() {
+    unsigned source = 0;
+    for (const Port& port : body_.inputs) {
+      if (port.origin != Port::Origin::operand) {
+        sources_.slots.add(implicit(port));
+      } else if (port.kind == Port::Kind::bit) {
+        sources_.slots.add(b_.scalar_pair(instruction_.source(source++)));
+      } else {
+        for (const Slot word : value(port, source++)) sources_.slots.add(word);
+      }
+    }
+    if (body_.is(Trait::reversed)) std::swap(sources_.slots[0], sources_.slots[1]);
+    return sources_;
+  }
+
+ private:
+  Slot implicit(const Port& port) {
+    if (port.origin == Port::Origin::lane_id) return b_.layout().lane_ids();
+    if (port.origin == Port::Origin::old_result) return b_.vector_register(instruction_.result(0));
+    return b_.constant_row(float_mode_bits(b_));
+  }
+
+  SlotList value(Port port, unsigned source) {
+    Operand operand = instruction_.source(source);
+    if (instruction_.operation().is(isa::OperationFlag::mixed))
+      return mixed_value(port, source, operand);
+    if (element_ == Element::high) {
+      operand.neg = operand.neg_hi;
+      operand.high = operand.high_hi;
+    }
+    return float_steps(
+        port, port.pair ? pair_value(source, operand) : plain_value(port, source, operand));
+  }
+
+  SlotList plain_value(const Port& port, unsigned source, const Operand& operand) {
+    // In a packed operand of 64 bits, op_sel picks a register.
+    const unsigned first = element_ != Element::only && port.bits == 32 && operand.high ? 1 : 0;
+    SlotList words;
+    for (unsigned i = 0; i < port.slots(); ++i) words.add(word(source, operand, first + i));
+    if (operand.high && (port.bits == 16 || isa::is_16_bit(operand.type)))
+      words[0] = extract(b_, words[0], Subword::half(true));
+
+    Slot& top = words[words.size() - 1];
+    const uint32_t sign = port.bits == 16 ? 1U << 15 : 1U << 31;
+    if (operand.abs && operand.neg) {
+      top = with_literal("or_literal", top, sign);
+    } else if (operand.abs) {
+      top = with_literal("and_literal", top, ~sign);
+    } else if (operand.neg) {
+      top = with_literal("xor_literal", top, sign);
+    }
+    return words;
+  }
+
+  /// Both halves at once, as a dot product takes them.
+  SlotList pair_value(unsigned source, const Operand& operand) {
+    Slot both = word(source, operand, 0);
+    const bool selects = instruction_.descriptor().format == decoder::Format::vop3p;
+    if (selects && (operand.high || !operand.high_hi)) {
+      const Slot low = extract(b_, both, Subword::half(operand.high));
+      both =
+          insert(b_, low, Subword::half(true), extract(b_, both, Subword::half(operand.high_hi)));
+    }
+    if (operand.abs) both = with_literal("and_literal", both, 0x7fff'7fff);
+    const bool neg_hi = selects ? operand.neg_hi : operand.neg;
+    const uint32_t signs = (operand.neg ? 1U << 15 : 0) | (neg_hi ? 1U << 31 : 0);
+    return {signs == 0 ? both : with_literal("xor_literal", both, signs)};
+  }
+
+  SlotList mixed_value(const Port& port, unsigned source, Operand operand) {
+    operand.abs |= operand.neg_hi;
+    if (!operand.high_hi) return float_steps(port, plain_value(port, source, operand));
+    const Port half{Port::Kind::real, 16};
+    return {b_.apply("v_cvt_f32_f16", float_steps(half, plain_value(half, source, operand)))};
+  }
+
+  SlotList float_steps(const Port& port, const SlotList& words) {
+    if (!flushes_input(b_, body_, port)) return words;
+    return b_.apply(b_.body(float_step("flush", port)), words);
+  }
+
+  /// One register's worth of a source, after DPP or SDWA.
+  Slot word(unsigned source, const Operand& operand, unsigned i) {
+    const Slot row = b_.row(operand, i);
+    const FormatModifier modifier = instruction_.descriptor().modifier;
+    if (modifier == FormatModifier::dpp && source == 0) {
+      const Routed routed =
+          follow_routes(b_, row, dpp_routes(b_), instruction_.field(Field::fetch_inactive) != 0);
+      if (dpp_can_disable_lanes(instruction_)) sources_.writable = routed.writable;
+      return routed.value;
+    }
+    if (modifier == FormatModifier::sdwa && source < 2) {
+      const auto select = instruction_.field(source == 0 ? Field::src0_sel : Field::src1_sel);
+      const auto sext = instruction_.field(source == 0 ? Field::src0_sext : Field::src1_sext);
+      return extract(b_, row, Subword::selected(select), sext != 0);
+    }
+    return row;
+  }
+
+  Slot with_literal(std::string_view step, Slot row, uint32_t literal) {
+    return b_.apply(step, SlotList{row}.add_immediate(literal));
+  }
+
+  Builder& b_;
+  const decoder::Instruction& instruction_;
+  const Body& body_;
+  Element element_;
+  VectorSources sources_;
+};
+
+}  // namespace
+
+VectorSources fetch_sources(Builder& b, const decoder::Instruction& instruction, const Body& body,
+                            Element element) {
+  return SourceFetch(b, instruction, body, element).fetch_all();
+}
+
+}  // namespace gfxsim::sim

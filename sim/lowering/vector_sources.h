@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/lowering/builder.h"
+
+namespace gfxsim::sim {
+
+/// Which element of a packed operation's operands is meant.
+enum class Element : uint8_t { only, low, high };
+
+/// What a vector body reads.
+struct VectorSources {
+  SlotList slots;
+  std::optional<Slot> writable;  // a mask, if DPP keeps some active lanes from being written
+};
+
+/// Fetches the sources of `instruction` for `body`, through DPP, SDWA, `op_sel`, `abs`, `neg` and
+/// the flushing of denormals, in that order.
+VectorSources fetch_sources(Builder& b, const decoder::Instruction& instruction, const Body& body,
+                            Element element = Element::only);
+
+}  // namespace gfxsim::sim

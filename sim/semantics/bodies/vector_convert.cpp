@@ -1,0 +1,81 @@
+#include "sim/semantics/define.h"
+
+namespace gfxsim::sim::GFXSIM_BACKEND {
+namespace {
+
+// Between floats
+
+OP(v_cvt_f16_f32) = [](F32 a) { return to_f16(a); };
+OP(v_cvt_f32_f16) = [](F16 a) { return to_f32(a); };
+OP(v_cvt_f32_f64) = [](F64 a) { return to_f32(a); };
+OP(v_cvt_f64_f32) = [](F32 a) { return to_f64(a); };
+OP(v_pack_b32_f16) = [](F16 a, F16 b) { return Pair<F16>{a, b}; };
+OP(v_cvt_pk_rtz_f16_f32) = [](F32 a, F32 b) {
+  return Pair<F16>{to_f16_toward_zero(a), to_f16_toward_zero(b)};
+};
+
+// From integers
+
+template <int kByte>
+constexpr auto kFromByte = [](U32 a) { return to_f32(I32(byte_of(a, kByte))); };
+
+OP(v_cvt_f16_i16) = [](I16 a) { return to_f16(to_f32(I32(a))); };
+OP(v_cvt_f16_u16) = [](U16 a) { return to_f16(to_f32(I32(a))); };
+OP(v_cvt_f32_i32) = [](I32 a) { return to_f32(a); };
+OP(v_cvt_f32_u32) = [](U32 a) { return to_f32(a); };
+OP(v_cvt_f64_i32) = [](I32 a) { return to_f64(a); };
+OP(v_cvt_f64_u32) = [](U32 a) { return to_f64(a); };
+OP(v_cvt_f32_ubyte0) = kFromByte<0>;
+OP(v_cvt_f32_ubyte1) = kFromByte<1>;
+OP(v_cvt_f32_ubyte2) = kFromByte<2>;
+OP(v_cvt_f32_ubyte3) = kFromByte<3>;
+OP(v_cvt_off_f32_i4) = [](I32 a) { return to_f32(a << 28 >> 28) * (1.0 / 16); };
+
+// To integers
+
+/// Maps -1 or 0 to 1 onto the range of `T`.
+template <class T>
+T normalized(F32 a) {
+  const I32 scaled = to_i32(round_even(to_f64(a) * T::kGreatest));
+  return T(clamp(scaled, T::kLeast == 0 ? 0 : -T::kGreatest, T::kGreatest));
+}
+
+template <class T>
+Pair<T> normalized(F32 a, F32 b) {
+  return {normalized<T>(a), normalized<T>(b)};
+}
+
+template <class T>
+Pair<T> saturated(I32 a, I32 b) {
+  return {saturate<T>(a), saturate<T>(b)};
+}
+
+OP(v_cvt_i16_f16) = [](F16 a) { return saturate<I16>(to_i32(to_f32(a))); };
+OP(v_cvt_u16_f16) = [](F16 a) { return saturate<U16>(to_i32(to_f32(a))); };
+OP(v_cvt_i32_f32) = [](F32 a) { return to_i32(a); };
+OP(v_cvt_u32_f32) = [](F32 a) { return to_u32(a); };
+OP(v_cvt_i32_f64) = [](F64 a) { return to_i32(a); };
+OP(v_cvt_u32_f64) = [](F64 a) { return to_u32(a); };
+OP(v_cvt_floor_i32_f32) = [](F32 a) { return to_i32(floor(a)); };
+OP(v_cvt_nearest_i32_f32) = [](F32 a) { return to_i32(floor(to_f64(a) + 0.5)); };
+OP(v_cvt_pk_i16_f32) = [](F32 a, F32 b) { return saturated<I16>(to_i32(a), to_i32(b)); };
+OP(v_cvt_pk_u16_f32) = [](F32 a, F32 b) { return saturated<U16>(to_i32(a), to_i32(b)); };
+OP(v_cvt_norm_i16_f16) = [](F16 a) { return normalized<I16>(to_f32(a)); };
+OP(v_cvt_norm_u16_f16) = [](F16 a) { return normalized<U16>(to_f32(a)); };
+OP(v_cvt_pk_norm_i16_f32) = [](F32 a, F32 b) { return normalized<I16>(a, b); };
+OP(v_cvt_pk_norm_u16_f32) = [](F32 a, F32 b) { return normalized<U16>(a, b); };
+OP(v_cvt_pk_norm_i16_f16) = [](F16 a, F16 b) { return normalized<I16>(to_f32(a), to_f32(b)); };
+OP(v_cvt_pk_norm_u16_f16) = [](F16 a, F16 b) { return normalized<U16>(to_f32(a), to_f32(b)); };
+
+// Between integers
+
+OP(v_cvt_i32_i16) = [](I16 a) { return I32(a); };
+OP(v_cvt_u32_u16) = [](U16 a) { return U32(a); };
+OP(v_cvt_pk_i16_i32) = [](I32 a, I32 b) { return saturated<I16>(a, b); };
+OP(v_cvt_pk_u16_u32) = [](U32 a, U32 b) { return pack_halves(min(a, 0xffff), min(b, 0xffff)); };
+OP(v_sat_pk_u8_i16) = [](I32 a) {
+  return U16(clamp<I32>(I16(a), 0, 255) | clamp(a >> 16, 0, 255) << 8);
+};
+
+}  // namespace
+}  // namespace gfxsim::sim::GFXSIM_BACKEND

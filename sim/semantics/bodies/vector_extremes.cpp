@@ -1,0 +1,65 @@
+#include "sim/semantics/define.h"
+
+namespace gfxsim::sim::GFXSIM_BACKEND {
+namespace {
+
+template <class F, class Rule>
+struct Extremes {
+  static constexpr auto kMin = [](F a, F b, FloatMode mode) { return min(a, b, Rule(mode)); };
+  static constexpr auto kMax = [](F a, F b, FloatMode mode) { return max(a, b, Rule(mode)); };
+  static constexpr auto kMin3 = [](F a, F b, F c, FloatMode mode) {
+    return kMin(kMin(a, b, mode), c, mode);
+  };
+  static constexpr auto kMax3 = [](F a, F b, F c, FloatMode mode) {
+    return kMax(kMax(a, b, mode), c, mode);
+  };
+  static constexpr auto kMinMax = [](F a, F b, F c, FloatMode mode) {
+    return kMax(kMin(a, b, mode), c, mode);
+  };
+  static constexpr auto kMaxMin = [](F a, F b, F c, FloatMode mode) {
+    return kMin(kMax(a, b, mode), c, mode);
+  };
+  static constexpr auto kMedian = [](F a, F b, F c, FloatMode mode) {
+    const F top = greater(greater(a, b), c);
+    const F middle = greater(select(top == a, b, a), select(top == a || top == b, c, b));
+    return select(is_nan(a) || is_nan(b) || is_nan(c), kMin3(a, b, c, mode), middle);
+  };
+};
+
+// Each picks one of its sources, so only the flushing of inputs matters.
+#define OF_TWO(name, Rule, function)                                                    \
+  OP(v_##name##_f16, keeps_result_denormals) = Extremes<F16, nan_rule::Rule>::function; \
+  OP(v_##name##_f32, keeps_result_denormals) = Extremes<F32, nan_rule::Rule>::function; \
+  OP(v_##name##_f64, keeps_result_denormals) = Extremes<F64, nan_rule::Rule>::function; \
+  OP(v_pk_##name##_f16, packed) = v_##name##_f16
+
+#define OF_THREE(name, Rule, function)                           \
+  OP(v_##name##_f16, keeps_result_denormals, keeps_other_half) = \
+      Extremes<F16, nan_rule::Rule>::function;                   \
+  OP(v_##name##_f32, keeps_result_denormals) = Extremes<F32, nan_rule::Rule>::function
+
+OF_TWO(min, ByMode, kMin);
+OF_TWO(max, ByMode, kMax);
+OF_THREE(min3, ByMode, kMin3);
+OF_THREE(max3, ByMode, kMax3);
+OF_THREE(minmax, ByMode, kMinMax);
+OF_THREE(maxmin, ByMode, kMaxMin);
+OF_THREE(med3, ByMode, kMedian);
+
+OF_TWO(min_num, NumberWins, kMin);
+OF_TWO(max_num, NumberWins, kMax);
+OF_THREE(min3_num, NumberWins, kMin3);
+OF_THREE(max3_num, NumberWins, kMax3);
+OF_THREE(minmax_num, NumberWins, kMinMax);
+OF_THREE(maxmin_num, NumberWins, kMaxMin);
+OF_THREE(med3_num, NumberWins, kMedian);
+
+OF_TWO(minimum, NanWins, kMin);
+OF_TWO(maximum, NanWins, kMax);
+OF_THREE(minimum3, NanWins, kMin3);
+OF_THREE(maximum3, NanWins, kMax3);
+OF_THREE(minimummaximum, NanWins, kMinMax);
+OF_THREE(maximumminimum, NanWins, kMaxMin);
+
+}  // namespace
+}  // namespace gfxsim::sim::GFXSIM_BACKEND

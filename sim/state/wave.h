@@ -1,0 +1,70 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "sim/state/frame.h"
+#include "sim/state/mode.h"
+
+namespace gfxsim::sim {
+
+struct Block;
+struct MicroOp;
+struct Workgroup;
+
+/// What a wave has issued.
+struct IssueCounts {
+  uint64_t instructions = 0;
+  uint64_t cycles = 0;  // the issue clock
+  uint64_t nop_wait_states = 0;
+
+  IssueCounts& operator+=(const IssueCounts& more) {
+    instructions += more.instructions;
+    cycles += more.cycles;
+    nop_wait_states += more.nop_wait_states;
+    return *this;
+  }
+};
+
+struct alignas(64) Wave {
+  enum class State : uint8_t { ready, at_barrier, ended };
+
+  static constexpr int64_t kSlice = 1 << 18;
+
+  uint32_t* frame = nullptr;
+  unsigned halves = 1;  // of 32 lanes each
+  unsigned index = 0;   // in its workgroup
+  Workgroup* group = nullptr;
+  std::byte* scratch = nullptr;  // dword N of every lane, then dword N + 1
+
+  uint64_t pc = 0;  // up to date only between blocks that are not linked
+  Mode mode;
+  State state = State::ready;
+  unsigned barriers_passed = 0;
+  bool overran = false;  // it named registers past its allocation
+  IssueCounts issued;
+
+  int64_t slice = 0;                   // instructions left before others get their turn
+  const Block* block = nullptr;        // the one that it is in, or will run next
+  const MicroOp* executing = nullptr;  // the latest micro-op that can fault
+
+  unsigned lanes() const { return 32 * halves; }
+
+  uint64_t pair(Slot first) const { return frame[first] | uint64_t{frame[first + 1]} << 32; }
+  void set_pair(Slot first, uint64_t value) const {
+    frame[first] = static_cast<uint32_t>(value);
+    frame[first + 1] = static_cast<uint32_t>(value >> 32);
+  }
+
+  /// In wave32 the second register of a mask is ordinary storage, and no part of the mask.
+  uint64_t lane_mask(Slot first) const { return halves == 1 ? frame[first] : pair(first); }
+  uint64_t exec() const { return lane_mask(slot::kExec); }
+};
+
+template <class Visit>
+void for_each_lane(uint64_t mask, Visit visit) {
+  for (; mask != 0; mask &= mask - 1) visit(static_cast<unsigned>(std::countr_zero(mask)));
+}
+
+}  // namespace gfxsim::sim

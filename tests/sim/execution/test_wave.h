@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/launch/resident_group.h"
+#include "tests/support/toolchain.h"
+
+namespace gfxsim::test {
+
+/// One target of each kind, in each wave size that it has.
+const std::vector<Gpu>& representative_gpus();
+
+/// Those that this host can run.
+const std::vector<sim::Engine>& engines();
+std::string name_of(sim::Engine engine);
+
+/// Round to nearest, denormals kept, and IEEE and DX10_CLAMP set, as compilers ask for.
+inline constexpr uint32_t kDefaultMode = 0x3f0;
+
+/// Everything that an instruction can change.
+struct WaveState {
+  static constexpr unsigned kVgprs = 128;
+  static constexpr unsigned kAgprs = 64;  // they follow the VGPRs in `vectors`
+  static constexpr unsigned kMemoryBytes = 4096;
+
+  /// Every lane is active, and all else holds a different arbitrary value in each word.
+  explicit WaveState(unsigned lanes);
+
+  unsigned lanes;
+  uint32_t mode = kDefaultMode;
+  std::vector<uint32_t> scalars;  // by slot
+  std::vector<uint32_t> vectors;
+  std::vector<uint32_t> memory;  // one buffer
+  std::vector<uint32_t> lds;
+
+  uint32_t& vector(unsigned number, unsigned lane) { return vectors[number * lanes + lane]; }
+
+  friend bool operator==(const WaveState&, const WaveState&) = default;
+};
+
+/// A lone wave that runs some code from any state.
+class TestWave {
+ public:
+  static constexpr unsigned kScratchBytes = 256;
+
+  /// `code` ends the wave itself.
+  TestWave(const Gpu& gpu, std::span<const uint32_t> code, sim::Engine engine);
+
+  /// These are the same for every TestWave.
+  static uint64_t code_address();
+  static uint64_t buffer_address();
+
+  /// Turns `state` into the one in which the wave ended or faulted.
+  std::optional<sim::Fault> run(WaveState& state);
+
+  const sim::IssueCounts& issued() const { return group_->state().waves[0].issued; }
+  const sim::Block& first_block() const { return *launch_->first_block; }
+
+ private:
+  void exchange(WaveState& state, bool into_wave) const;
+
+  sim::Memory memory_;
+  const sim::Region& code_;
+  const sim::Region& buffer_;
+  sim::Dispatch dispatch_;
+  std::unique_ptr<sim::LaunchState> launch_;
+  std::unique_ptr<sim::ResidentGroup> group_;
+};
+
+/// The words of `instructions` and an `s_endpgm`, if the GPU has them all.
+std::optional<std::vector<uint32_t>> assemble_program(const std::string& instructions,
+                                                      const Gpu& gpu, std::string* error = nullptr);
+
+}  // namespace gfxsim::test
