@@ -38,7 +38,8 @@ CLI::Option* add_option(CLI::App& command, const std::string& name, const std::s
   return command.add_option(name, read_all, help)->type_name(value_name);
 }
 
-Reader number_into(uint64_t& number) {
+template <class Number>
+Reader number_into(Number& number) {
   return [&number](const std::string& text) { number = parse_unsigned(text); };
 }
 
@@ -101,7 +102,7 @@ void add_launch_shape(CLI::App& command, sim::Launch& launch) {
   add_option(command, "--dynamic-lds", "BYTES", "LDS beyond the kernel's static size",
              number_into(launch.dynamic_lds_bytes));
   add_option(command, "--stack", "BYTES",
-             fmt::format("A work-item's dynamic stack (default {})", launch.stack_bytes),
+             fmt::format("Stack for a work-item (default {}, if dynamic)", sim::kDefaultStackBytes),
              number_into(launch.stack_bytes));
 }
 

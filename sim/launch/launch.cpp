@@ -100,7 +100,8 @@ void validate(const Launch& launch, const Kernel& kernel, const isa::Target& tar
 }
 
 uint64_t scratch_bytes(const Launch& launch, const KernelDescriptor& descriptor) {
-  const uint64_t stack = descriptor.dynamic_stack ? launch.stack_bytes : 0;
+  const uint64_t stack =
+      launch.stack_bytes.value_or(descriptor.dynamic_stack ? kDefaultStackBytes : 0);
   return align_up(descriptor.scratch_bytes + stack, 4);
 }
 

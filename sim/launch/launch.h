@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct LocalArgument {
 };
 using Argument = std::variant<ValueArgument, PointerArgument, LocalArgument>;
 
+/// The stack of a kernel that asks for a dynamic one, unless the launch gives a size.
 inline constexpr uint64_t kDefaultStackBytes = 16 * 1024;
 
 /// A launch as a user asks for it. The fields are wide so that no request wraps before its check.
@@ -33,8 +35,8 @@ struct Launch {
   Extent block{1, 1, 1};
   Extent global_offset{};
   uint64_t dynamic_lds_bytes = 0;
-  uint64_t stack_bytes = kDefaultStackBytes;  // for each work-item, if the stack is dynamic
-  std::vector<Argument> arguments;            // the explicit ones
+  std::optional<uint64_t> stack_bytes;  // for each work-item, after its static scratch
+  std::vector<Argument> arguments;      // the explicit ones
 
   /// Sets `work_items` to so many whole workgroups, once `block` is set.
   void set_grid(const Extent& workgroups);

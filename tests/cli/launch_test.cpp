@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <span>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -75,9 +74,9 @@ TEST_P(Launch, TheDispatchPacketDescribesTheLaunch) {
   const Words packet = results(18, "--kernel packet --global 5,7 --block 2,3 --dynamic-lds 48");
   EXPECT_EQ(packet[0] & 0xff, 2);  // HSA_PACKET_TYPE_KERNEL_DISPATCH
   EXPECT_EQ(packet[0] >> 16, 2);   // dimensions
-  EXPECT_THAT(std::span(packet).subspan(1, 5), ElementsAre(3 << 16 | 2, 1, 5, 7, 1));
+  EXPECT_THAT(Words(&packet[1], &packet[6]), ElementsAre(3 << 16 | 2, 1, 5, 7, 1));
   EXPECT_EQ(packet[7], 48);  // LDS
-  EXPECT_THAT(std::span(packet).subspan(16), ElementsAre(1, 0));
+  EXPECT_THAT(Words(packet.begin() + 16, packet.end()), ElementsAre(1, 0));
 }
 
 TEST_P(Launch, HiddenArgumentsDescribeTheLaunch) {

@@ -2,6 +2,7 @@
 #include "ids.h"
 
 #define NOINLINE __attribute__((noinline))
+#define INLINE __attribute__((always_inline))  // for builtins that work only in a kernel itself
 #define UP_TO_1024 __attribute__((amdgpu_flat_work_group_size(1, 1024)))
 #define DEVICE __MEMORY_SCOPE_DEVICE
 
@@ -27,7 +28,7 @@ kernel UP_TO_1024 void active_lanes(global ulong* out) {
   out[LOCAL_X / __builtin_amdgcn_wavefrontsize()] = __builtin_amdgcn_ballot_w64(true);
 }
 
-kernel void packet(global uint* out) {
+kernel INLINE void packet(global uint* out) {
   constant uint* words = (constant uint*)__builtin_amdgcn_dispatch_ptr();
   for (int i = 0; i < 16; ++i) out[i] = words[i];
   out[16] = (ulong)__builtin_amdgcn_kernarg_segment_ptr() == ((constant ulong*)words)[5];
@@ -53,7 +54,7 @@ kernel void values(char a, double b, ushort c, float4 d, Record e, long f, globa
 }
 
 // Reverses a workgroup's values through each kind of LDS in turn.
-kernel UP_TO_1024 void lds(uint last, local uchar* bytes, local uint4* vectors, global uint* out) {
+kernel INLINE UP_TO_1024 void lds(uint last, local uchar* bytes, local uint4* vectors, global uint* out) {
   local uint fixed[1024];
   local uint* dynamic = (local uint*)(ulong)__builtin_amdgcn_groupstaticsize();
   const uint i = LOCAL_X;
@@ -91,7 +92,12 @@ kernel void generic_pointers(global uint* out) {
 
 static NOINLINE uint fibonacci(uint n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 
-kernel void recursion(global uint* out) { out[LOCAL_X] = fibonacci(LOCAL_X % 11); }
+// OpenCL promises not to recurse, so it takes an indirect call to make the stack dynamic.
+#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+kernel void recursion(global uint* out) {
+  uint (*volatile function)(uint) = fibonacci;
+  out[LOCAL_X] = function(LOCAL_X % 11);
+}
 
 constant uint primes[] = {2, 3, 5, 7, 11, 13, 17, 19};
 global uint initialised[] = {10, 20, 30, 40, 50, 60, 70, 80};
