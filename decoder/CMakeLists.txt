@@ -1,4 +1,4 @@
 add_library(gfxsim_decoder OBJECT
   constant_bus.cpp constants.cpp decoder.cpp descriptor_table.cpp instruction.cpp operand_sizes.cpp
-  print_immediates.cpp print_modifiers.cpp printer.cpp)
+  print_constants.cpp print_immediates.cpp print_modifiers.cpp printer.cpp)
 target_link_libraries(gfxsim_decoder PUBLIC gfxsim_isa)

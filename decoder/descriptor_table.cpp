@@ -69,8 +69,7 @@ Pattern::Pattern(const Descriptor& descriptor)
 }
 
 const DescriptorTable& DescriptorTable::of(const isa::Target& target, unsigned wave_size) {
-  if ((wave_size != 32 && wave_size != 64) ||
-      !target.has(wave_size == 32 ? isa::Feature::wave32 : isa::Feature::wave64)) {
+  if (!target.has_wave_size(wave_size)) {
     throw InputError("{} has no wave{} mode", target.name, wave_size);
   }
   static std::mutex mutex;
@@ -100,7 +99,7 @@ DescriptorTable::DescriptorTable(const isa::Target& target, unsigned wave_size)
                     .format = layout.format,
                     .modifier = layout.modifier});
   }
-  add_pairs();
+  if (wave_size == 32) add_pairs();  // There is no dual issue in wave64.
 
   const std::vector<Pattern> patterns(descriptors().begin(), descriptors().end());
   lay_out_slots(patterns);

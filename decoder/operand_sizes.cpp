@@ -85,7 +85,8 @@ unsigned image_data_words(const Instruction& instruction) {
   const isa::Operation& operation = instruction.operation();
   if (operation.is(OperationFlag::rays)) return operation.signature[0].words;
   const auto dmask = static_cast<unsigned>(instruction.field(Field::dmask));
-  unsigned words = operation.is(OperationFlag::gathers) ? 4 : std::max(std::popcount(dmask), 1);
+  const int least = operation.signature[0].words;
+  unsigned words = operation.is(OperationFlag::gathers) ? 4 : std::max(std::popcount(dmask), least);
   if (is_set(instruction, Field::d16) && !instruction.target().has(isa::Feature::unpacked_d16)) {
     words = halved(words);
   }
@@ -129,6 +130,8 @@ unsigned address_words(const Instruction& instruction) {
 
 unsigned data_words(const Instruction& instruction, const Parameter& parameter) {
   if (is_image(instruction.descriptor().format)) return image_data_words(instruction);
+  if (instruction.operation().is(OperationFlag::wave_tiles))
+    return wmma_words(instruction, parameter);
   const bool packs = instruction.operation().is(OperationFlag::half_components) &&
                      !instruction.target().has(isa::Feature::unpacked_d16);
   return (packs ? halved(parameter.words) : parameter.words) + instruction.field(Field::tfe);

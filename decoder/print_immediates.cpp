@@ -124,7 +124,7 @@ void print_index_mode(Text& text, uint32_t value) {
 }
 
 void print_version(Text& text, uint32_t value) {
-  static constexpr std::string_view kVersions[] = {"7", "8", "9", "", "10", "", "11", "", "", "12"};
+  static constexpr std::string_view kVersions[] = {"7", "", "", "", "10", "", "11", "", "", "12"};
   static constexpr std::string_view kFlags[] = {"W64", "W32", "MDP"};
   constexpr unsigned kFirstFlag = 13;
   if ((value & 0x1f00) != 0) {

@@ -67,6 +67,7 @@ unsigned listed_sources(const Modifier& m) {
 }
 
 void op_sel(const Modifier& m) {
+  if (selects_by_mask(m.instruction) && names_halves(m.instruction)) return;
   const int64_t all = m.value | m.instruction.field(Field::dst_op_sel) << m.width();
   if (all != 0)
     print_list(m.begin(), all, listed_sources(m) + m.instruction.has(Field::dst_op_sel));
@@ -276,6 +277,7 @@ constexpr Syntax kSyntaxRows[] = {
     {Field::matrix_b_scale_fmt, "matrix_b_scale_fmt", named<kScaleFormats>},
     {Field::matrix_a_reuse, "matrix_a_reuse"},
     {Field::matrix_b_reuse, "matrix_b_reuse"},
+    {Field::interp_clamp, "clamp"},
     {Field::op_sel, "op_sel", op_sel, When::always},
     {Field::op_sel_hi, "op_sel_hi", op_sel_hi, When::always},
     {Field::neg_lo, "neg_lo", bit_list},

@@ -12,65 +12,6 @@ using isa::Generation;
 using isa::Immediate;
 using isa::LayoutFlag;
 using isa::Parameter;
-using isa::Type;
-
-// ---- Constants
-
-/// The type by which LLVM prints an operand's constants.
-Type printed_type(const Instruction& instruction, const Parameter& parameter) {
-  const isa::Operation& operation = instruction.operation();
-  if (!operation.is(isa::OperationFlag::mixed)) return parameter.type;
-  return operation.is(isa::OperationFlag::mixed_bf16) ? Type::bf16 : Type::f16;
-}
-
-void print_inline_constant(Text& text, unsigned selector, Type type) {
-  if (selector < isa::kFirstFloatSelector) {
-    text << isa::inline_integer(selector);
-    return;
-  }
-  const isa::InlineFloat& constant = isa::kInlineFloats[selector - isa::kFirstFloatSelector];
-  const bool is_inverse_two_pi = &constant == &isa::kInlineFloats.back();
-  text << (is_inverse_two_pi && isa::is_64_bit(type) ? "0.15915494309189532" : constant.text);
-}
-
-/// Whether an assembler would make an inline constant of a literal's word.
-bool could_be_inline(const isa::Target& target, uint32_t word, Type type) {
-  const int64_t integer = isa::is_16_bit(type)   ? static_cast<int16_t>(word)
-                          : isa::is_64_bit(type) ? int64_t{word}
-                                                 : static_cast<int32_t>(word);
-  if (type == Type::f64 ? word == 0 : integer >= -16 && integer <= 64) return true;
-  const auto is_it = [&](const isa::InlineFloat& constant) {
-    if (type == Type::f64) return constant.f64 == uint64_t{word} << 32;
-    if (type == Type::f16) return constant.f16 == (word & 0xffff);
-    if (type == Type::bf16) return constant.f32 >> 16 == (word & 0xffff);
-    if (type == Type::pk_f16) return constant.f16 == word;
-    if (type == Type::pk_bf16) return constant.f32 >> 16 == word;
-    return !isa::is_64_bit(type) && constant.f32 == word;
-  };
-  const size_t count = isa::kInlineFloats.size() - (target.generation < Generation::gfx8 ? 1 : 0);
-  return std::ranges::any_of(std::span(isa::kInlineFloats).first(count), is_it);
-}
-
-void print_literal(Text& text, const Instruction& instruction, const Parameter& parameter,
-                   const Operand& operand) {
-  if (operand.index == isa::kLiteral64Selector) {
-    const bool needs_both_words = static_cast<uint32_t>(operand.value) != 0;
-    needs_both_words ? text << Hex{operand.value} : text << "lit64(" << Hex{operand.value} << ')';
-    return;
-  }
-  const Type type = printed_type(instruction, parameter);
-  const uint32_t word = instruction.words()[instruction.layout().words];
-  const bool is_scalar = instruction.operation().unit == isa::Unit::salu;
-  const Hex shown{isa::is_16_bit(type) && !is_scalar ? word & 0xffff : word};
-  if (parameter.slot == Field::literal) {
-    const bool is_number = instruction.descriptor().format == Format::sopk;
-    is_number ? print_number(text, word) : void(text << Hex{word});
-  } else if (could_be_inline(instruction.target(), word, type)) {
-    text << "lit(" << shown << ')';
-  } else {
-    text << shown;
-  }
-}
 
 // ---- Registers
 
@@ -107,9 +48,7 @@ void print_value(Text& text, const Instruction& instruction, const Parameter& pa
       text << isa::name_of(static_cast<Special>(operand.index), operand.words);
       break;
     case OperandKind::inline_constant:
-      print_inline_constant(text, operand.index, printed_type(instruction, parameter));
-      break;
-    case OperandKind::literal: print_literal(text, instruction, parameter, operand); break;
+    case OperandKind::literal: print_constant(text, instruction, parameter, operand); break;
     case OperandKind::immediate:
       print_immediate(text, instruction, parameter.immediate, operand.value);
       break;
@@ -123,15 +62,18 @@ bool is_sign_extended(const Instruction& instruction, Field slot) {
 
 void print_operand(Text& text, const Instruction& instruction, const Parameter& parameter,
                    const Operand& operand) {
-  const bool neg = operand.neg && instruction.has(Field::neg);  // VOP3P lists its own at the end.
+  const bool has_sign = isa::is_float(parameter.shown_as) || selects_by_mask(instruction);
+  const bool neg = has_sign && operand.neg && instruction.has(Field::neg);  // VOP3P lists its own.
+  const bool abs = has_sign && operand.abs;
   const bool sext = is_sign_extended(instruction, parameter.slot);
-  if (!neg && !operand.abs && !sext) return print_value(text, instruction, parameter, operand);
+  if (!neg && !abs && !sext) return print_value(text, instruction, parameter, operand);
 
   // -1 is another constant than neg(1).
   const bool is_constant =
       operand.kind == OperandKind::inline_constant || operand.kind == OperandKind::literal;
-  const bool spells_neg = neg && is_constant && !operand.abs;
-  const std::string_view bar = operand.abs ? "|" : "";
+  const bool spells_neg =
+      neg && is_constant && !abs && !is_marked_literal(instruction, parameter, operand);
+  const std::string_view bar = abs ? "|" : "";
   text << (spells_neg ? "neg(" : neg ? "-" : "") << bar << (sext ? "sext(" : "");
   print_value(text, instruction, parameter, operand);
   text << (sext ? ")" : "") << bar << (spells_neg ? ")" : "");
@@ -155,7 +97,8 @@ void print_scalar_offset(Text& text, const Instruction& instruction, const Param
   const Generation generation = instruction.target().generation;
   const bool has_number =
       number && (stored != 0 || generation < Generation::gfx10 || generation > Generation::gfx11);
-  if (offset.kind != OperandKind::none && !(has_number && offset.is(Special::null))) {
+  if (offset.kind != OperandKind::none &&
+      !(has_number && offset.is(Special::null) && generation >= Generation::gfx10)) {
     print_value(text, instruction, parameter, offset);
     if (!has_number) return;
     text << " offset:";
@@ -206,6 +149,12 @@ void print_operands(Text& text, const Instruction& instruction) {
   }
 }
 
+/// LLVM puts two spaces after the mnemonic of a GFX11 sample whose addresses are a list.
+bool has_wide_gap(const Instruction& instruction) {
+  return instruction.has(Field::nsa0) && instruction.has(Field::sampler) &&
+         instruction.target().generation == Generation::gfx11;
+}
+
 void print_half(Text& text, const Instruction& half) {
   text << "v_dual" << half.descriptor().mnemonic().substr(1);
   print_operands(text, half);
@@ -238,6 +187,7 @@ char* print(const Instruction& instruction, char* buffer) {
     print_half(text, instruction.half(1));
   } else {
     text << instruction.descriptor().mnemonic() << isa::name_of(instruction.layout().suffix);
+    if (has_wide_gap(instruction)) text << ' ';
     print_operands(text, instruction);
     print_modifiers(text, instruction);
   }

@@ -69,9 +69,21 @@ inline void print_signed_hex(Text& text, int64_t number) {
   text << (number < 0 ? "-" : "") << Hex{static_cast<uint64_t>(number < 0 ? -number : number)};
 }
 
+/// Whether it is a v_cndmask, whose sources are bits and yet can be negated.
+inline bool selects_by_mask(const Instruction& instruction) {
+  const isa::Operation& operation = instruction.operation();
+  return operation.result_count == 1 && operation.signature[3].type == isa::Type::mask;
+}
+
 /// Whether 16-bit operands are written as halves of registers: `v1.l`.
 bool names_halves(const Instruction& instruction);
 
+/// Whether it is written `lit(...)`, which keeps an assembler from making it an inline constant.
+bool is_marked_literal(const Instruction& instruction, const isa::Parameter& parameter,
+                       const Operand& operand);
+
+void print_constant(Text& text, const Instruction& instruction, const isa::Parameter& parameter,
+                    const Operand& operand);
 void print_immediate(Text& text, const Instruction& instruction, isa::Immediate style,
                      uint64_t value);
 void print_modifiers(Text& text, const Instruction& instruction);

@@ -91,6 +91,7 @@ enum class Field : uint8_t {
   matrix_b_scale_fmt,
   matrix_a_reuse,
   matrix_b_reuse,
+  interp_clamp,  // VINTERP's
   op_sel,
   op_sel_hi,
   neg_lo,

@@ -118,8 +118,9 @@ enum class Immediate : uint8_t {
 
 /// One place in an operation's signature.
 struct Parameter {
-  Field slot;  // the field that names it. A source in `dst` is tied to the destination
-  Type type;   // for a tile, the type that an inline constant takes
+  Field slot;     // the field that names it. A source in `dst` is tied to the destination
+  Type type;      // for a tile, the type that an inline constant takes
+  Type shown_as;  // the type by which LLVM prints it, which is not always the true one
   uint8_t words;
   Place place;
   Immediate immediate;
@@ -128,6 +129,10 @@ struct Parameter {
 
 constexpr bool is_16_bit(Type type) { return type <= Type::bf16; }
 constexpr bool is_64_bit(Type type) { return type >= Type::b64 && type <= Type::f64; }
+constexpr bool is_float(Type type) {
+  using enum Type;
+  return EnumSet<Type>{f16, bf16, f32, f64, pk_f16, pk_bf16, pk_f32}.contains(type);
+}
 
 /// What LLVM calls a pseudo instruction. It belongs to no generation and no encoding.
 struct Operation {

@@ -65,6 +65,9 @@ struct Target {
   uint32_t lds_bytes;  // the most that one workgroup can have
 
   bool has(Feature feature) const { return features.contains(feature); }
+  bool has_wave_size(unsigned lanes) const {
+    return (lanes == 32 && has(Feature::wave32)) || (lanes == 64 && has(Feature::wave64));
+  }
   bool is_in(Sets sets) const;
 
   /// How many distinct scalar values a vector instruction may read; some operations allow fewer.

@@ -60,7 +60,8 @@ def bits_source(bits: Bits) -> str:
 
 def parameter_source(parameter: Parameter) -> str:
     return braces(
-        f"Field::{parameter.slot}", f"Type::{parameter.type}", parameter.words,
+        f"Field::{parameter.slot}", f"Type::{parameter.type}",
+        f"Type::{parameter.shown_as or parameter.type}", parameter.words,
         f"Place::{parameter.place}", f"Immediate::{parameter.immediate}", parameter.tile,
     )
 

@@ -79,7 +79,8 @@ class Forms:
             if sheet and asked_for and not tags & traits.no and traits.only <= tags:
                 sheets.append(sheet)
         both_sizes = len({Attributes(sheet.settings).last("format") for sheet in sheets}) > 1
-        return [Fitting(self, traits, sheet, instruction_set).layout(both_sizes) for sheet in sheets]
+        fittings = (Fitting(self, traits, sheet, instruction_set) for sheet in sheets)
+        return [fitting.layout(both_sizes) for fitting in fittings]
 
 
 #: Equal traits are one object, so that their forms are derived once.
@@ -182,11 +183,13 @@ class Fitting:
         if self.format in ("vop3", "vinterp") and not self.takes_op_sel():
             self.fields.pop("op_sel", None)
             self.fields.pop("dst_op_sel", None)
-        if not self.fields.keys() & {"dst", "sdst"}:
+        if "dst" not in self.fields and ("sdst" not in self.fields or "dpp_control" in self.fields):
             self.fields.pop("dst_op_sel", None)
+        accumulates = any(parameter.slot == "dst" for parameter in self.traits.signature.sources)
         for name in ONE_BIT_A_SOURCE:
             if (bits := self.fields.pop(name, None)) and sources:
-                self.fields[name] = bits if "!" in bits.marks else bits.narrowed(sources)
+                whole = "!" in bits.marks or (name == "op_sel" and accumulates)
+                self.fields[name] = bits if whole else bits.narrowed(sources)
         for name in SDWA_SELECTS[sources] if sources < 2 else ():
             self.fields.pop(name, None)
         if not any(parameter.is_half() for parameter in values):

@@ -125,7 +125,7 @@ class Layouts:
         }
 
     def stack(self, form: str, extras: tuple[str, ...], instruction_set: str) -> Sheet | None:
-        """A form with those of an operation's extra layers that fit it; None if the set lacks it."""
+        """A form with those of an operation's extra layers that fit it, if the set has it."""
         names = form.rstrip("?").split("+")
         if not all(self.layers[name].sheets[instruction_set] for name in names):
             return None

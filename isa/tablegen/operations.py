@@ -127,7 +127,7 @@ class Operations:
         """A row that says nothing but opcodes may add an encoding to a known operation."""
         for encoding in row.encodings:
             for name, values in expand(row.pattern.replace("@", encoding)):
-                words = [substitute(word, values) for word in row.description]
+                words = [substitute(word, name, values) for word in row.description]
                 if name not in self.by_name:
                     words = self.layouts.encodings[encoding].defaults + words
                     self.by_name[name] = describe(name, words, row.entry)

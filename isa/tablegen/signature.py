@@ -17,6 +17,7 @@ class Parameter:
     place: str = "any"
     immediate: str = "none"
     tile: bool = False
+    shown_as: str = ""  # the type by which LLVM prints its constants, if another
 
     def is_half(self) -> bool:
         return not self.tile and self.type in ("b16", "i16", "u16", "f16", "bf16")
@@ -60,13 +61,14 @@ def parse_parameter(word: str, slot: str, widths: dict[str, int]) -> Parameter:
         style, _, named = word[1:].partition("@")
         return Parameter(named or slot, "i32", immediate=style)
     prefix, _, word = word.rpartition(":")
+    word, _, shown_as = word.partition("~")
     name, _, count = word.partition("*")
     if name in ROLES:
         return role(name, int(count or widths.get(name, 1)))
     words = int(count or (2 if name.endswith("64") or name in ("pk_f32", "pk_b32") else 1))
     slot = {"d": "dst", "k": "literal"}.get(prefix, slot)
     place = "scalar" if name == "mask" else PLACES.get(prefix, "any")
-    return Parameter(slot, name, words, place, tile=bool(count))
+    return Parameter(slot, name, words, place, tile=bool(count), shown_as=shown_as)
 
 
 def parse_signature(words: list[str], attributes: Attributes) -> Signature:

@@ -47,9 +47,13 @@ def expand(pattern: str) -> Iterator[tuple[str, list[str]]]:
         yield "".join(spelt), [member.split("/")[-1] for member in members]
 
 
-def substitute(word: str, values: list[str]) -> str:
-    """Replaces $1 or ${1} with the value of the first brace, and so on."""
-    return re.sub(r"\$\{?(\d)\}?", lambda match: values[int(match[1]) - 1], word)
+def substitute(word: str, name: str, values: list[str]) -> str:
+    """Replaces $1 with the value of the first brace, and so on. $T is the type that ends the name,
+    and $D the one before it."""
+    parts = name.split("_")
+    meanings = {str(i): value for i, value in enumerate(values, 1)}
+    meanings |= dict(zip("TD", reversed(parts)))
+    return re.sub(r"\$(.)", lambda match: meanings[match[1]], word)
 
 
 def compile_globs(globs: list[str]) -> re.Pattern[str]:
