@@ -1,0 +1,5 @@
+gfxsim_test(isa_test SOURCES operation_test.cpp target_test.cpp LIBRARIES gfxsim_isa)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME tablegen_test
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tablegen_test.py)

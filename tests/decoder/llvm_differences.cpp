@@ -1,0 +1,118 @@
+#include "tests/decoder/llvm_differences.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fnmatch.h>
+
+#include "decoder/descriptor_table.h"
+
+namespace gfxsim::testing {
+namespace {
+
+using decoder::Field;
+using decoder::Format;
+using decoder::Instruction;
+using decoder::OperandKind;
+using isa::Generation;
+using isa::ImplicitSet;
+using enum isa::Implicit;
+
+bool is_named(const Instruction& instruction, const char* pattern) {
+  return fnmatch(pattern, std::string(instruction.operation().name).c_str(), FNM_EXTMATCH) == 0;
+}
+
+ImplicitSet parse(const std::vector<std::string>& names) {
+  static const std::map<std::string, isa::Implicit> kKnown{
+      {"EXEC", exec}, {"VCC", vcc},   {"SCC", scc},
+      {"M0", m0},     {"MODE", mode}, {"FLAT_SCR", flat_scratch}};
+  ImplicitSet set;
+  for (const std::string& name : names) {
+    if (!name.ends_with("cnt")) set.insert(kKnown.at(name));  // LLVM has two counters as registers.
+  }
+  return set;
+}
+
+struct Correction {
+  const char* operations;
+  ImplicitOperands added;
+  ImplicitOperands removed;
+};
+
+constexpr Correction kCorrections[] = {
+    {"s_cbranch_?_fork", {.uses = {exec, mode}, .defs = {exec, mode}}},
+    {"s_cbranch_join", {.uses = {mode}, .defs = {exec, mode}}},
+    {"s_setvskip", {.defs = {mode}}, {.defs = {scc}}},
+    {"s_@(setreg_*|denorm_mode|round_mode)", {}, {.uses = {mode}}},
+    {"s_@(barrier_signal*|barrier_join|get_barrier_state|wakeup_barrier)", {}, {.uses = {m0}}},
+    {"v_@(movrelsd_2|swaprel)_b32", {.uses = {exec}}},
+    {"scratch_*", {.uses = {flat_scratch}}},
+};
+
+/// M0 limits every LDS address until GFX9. After that only some operations read it.
+bool ds_reads_m0(const Instruction& instruction) {
+  if (instruction.field(Field::gds) != 0) return true;
+  if (is_named(instruction, "ds_@(append|consume|*_addtid_b32)")) return true;
+  return instruction.target().generation < Generation::gfx9 &&
+         !is_named(instruction, "ds_@(nop|swizzle_b32|?(b)permute_b32)");
+}
+
+}  // namespace
+
+bool llvm_lacks(const decoder::Descriptor& descriptor) {
+  const Generation generation = descriptor.machine->target.generation;
+  if (descriptor.operation->is(isa::OperationFlag::only_halves)) {
+    return generation >= Generation::gfx12;
+  }
+  if (descriptor.operation->name == "image_get_resinfo") {
+    return descriptor.format == Format::mimg && descriptor.layout->words > 2;
+  }
+  return descriptor.format == Format::vopc && descriptor.modifier == isa::FormatModifier::dpp &&
+         generation < Generation::gfx10;
+}
+
+bool llvm_invents(const isa::Target& target, const LlvmInstruction& theirs) {
+  const auto mentions = [&](std::string_view part) {
+    return theirs.text.find(part) != std::string::npos;
+  };
+  const Generation generation = target.generation;
+  return mentions("/*Invalid") || mentions("/*invalid") ||
+         (mentions("src_lds_direct") && generation >= Generation::gfx11) ||
+         (mentions("src_pops") && generation != Generation::gfx9 &&
+          generation != Generation::gfx10) ||
+         (mentions("src_flat_scratch") && generation < Generation::gfx12_5) ||
+         ((mentions("src_shared") || mentions("src_private")) && generation < Generation::gfx9);
+}
+
+bool text_may_differ(const Instruction& instruction) {
+  // LLVM types these operations' operands differently from one generation to the next.
+  const bool has_literal = instruction.words().size() > instruction.layout().words;
+  if (has_literal && is_named(instruction, "v_@(cvt_pk_f32_?f8|cvt_pk_f32_fp8|pk_fmac_f16)"))
+    return true;
+
+  // A scalar result's field has room for selectors that cannot be written. We ignore its top bit.
+  if (instruction.result_count() == 0) return false;
+  const isa::Parameter& result = instruction.descriptor().results()[0];
+  if (result.place != isa::Place::scalar || !instruction.has(result.slot)) return false;
+  const isa::Piece top_bit{
+      static_cast<uint8_t>(instruction.layout().fields[result.slot].pieces[0].low + 7), 1};
+  return top_bit.read(instruction.words().data()) != 0;
+}
+
+ImplicitOperands corrected_implicit_operands(const Instruction& instruction,
+                                             const LlvmInstruction& theirs) {
+  ImplicitOperands implicit{parse(theirs.implicit_uses), parse(theirs.implicit_defs)};
+  for (const Correction& correction : kCorrections) {
+    if (!is_named(instruction, correction.operations)) continue;
+    implicit.uses = (implicit.uses | correction.added.uses) - correction.removed.uses;
+    implicit.defs = (implicit.defs | correction.added.defs) - correction.removed.defs;
+  }
+  if (instruction.descriptor().format == Format::ds) {
+    ds_reads_m0(instruction) ? implicit.uses.insert(m0) : implicit.uses.erase(m0);
+  }
+  // An SDWA compare writes VCC only if it names no other result, which the descriptor cannot know.
+  if (instruction.has(Field::sdst_named)) implicit.defs.erase(vcc);
+  return implicit;
+}
+
+}  // namespace gfxsim::testing
