@@ -1,90 +1,115 @@
 #include "sim/access/atomics.h"
 
+#include <array>
 #include <atomic>
 #include <cstring>
 
 namespace gfxsim::sim {
 namespace {
 
+/// One lane's part of an atomic whose values are of type `T`.
 template <class T>
-T read_rows(const Wave& wave, Slot first, unsigned lane) {
-  uint64_t value = wave.frame[first + lane];
-  if constexpr (sizeof(T) == 8) value |= uint64_t{wave.frame[first + wave.lanes() + lane]} << 32;
-  return value;
-}
+class LaneUpdate {
+ public:
+  LaneUpdate(const Wave& wave, const Atomic& atomic)
+      : update_(atomic.update),
+        values_(wave.frame + atomic.access.data),
+        seconds_(wave.frame + atomic.second),
+        results_(atomic.result ? wave.frame + *atomic.result : nullptr),
+        row_bytes_(4 * wave.lanes()) {}
 
-/// Memory that other host threads share.
-template <class T>
-T update_shared(std::byte* host, auto update) {
-  const std::atomic_ref<T> word(*reinterpret_cast<T*>(host));
-  T old = word.load();
-  for (T wanted = update(old); wanted != old && !word.compare_exchange_weak(old, wanted);) {
-    wanted = update(old);
-  }
-  return old;
-}
-
-/// LDS and scratch, which only the workgroup's own thread touches.
-template <class T>
-T update_private(const Location& location, auto update) {
-  uint64_t old = 0;
-  for (unsigned i = 0; i < sizeof(T); i += 4) {
-    uint32_t word;
-    std::memcpy(&word, location.first + i / 4 * location.word_stride, 4);
-    old |= uint64_t{word} << (8 * i);
-  }
-  const uint64_t updated = update(old);
-  for (unsigned i = 0; i < sizeof(T); i += 4) {
-    const uint32_t word = updated >> (8 * i);
-    std::memcpy(location.first + i / 4 * location.word_stride, &word, 4);
-  }
-  return old;
-}
-
-template <class T>
-void perform_as(Wave& wave, const Atomic atomic) {
-  const VectorAccess& access = atomic.access;
-  const uint64_t mask = wave.lane_mask(access.mask);
-  std::array<std::byte*, 64> hosts;
-  uint64_t shared = 0;
-  uint64_t interleaved = 0;
-  for_each_lane(mask, [&](unsigned lane) {
-    const uint64_t address = access.address(wave, lane);
-    const isa::AddressSpace space = access.space_at(address);
-    hosts[lane] = access.locate(wave, lane).first;
-    if ((address + access.offset) % sizeof(T) != 0) {
-      const uint64_t shown =
-          access.is_local() ? uint32_t(address + access.offset) : address + access.offset;
-      address_fault({shown, sizeof(T), access.kind, access.site, lane}, "",
-                    "not aligned to its size");
+  /// In memory that other host threads share.
+  void shared(unsigned lane, std::byte* host) const {
+    const std::atomic_ref<T> word(*reinterpret_cast<T*>(host));
+    T old = word.load();
+    for (T wanted = updated(old, lane);
+         wanted != old && !word.compare_exchange_weak(old, wanted);) {
+      wanted = updated(old, lane);
     }
-    shared |= uint64_t{space == isa::AddressSpace::global} << lane;
-    interleaved |= uint64_t{space == isa::AddressSpace::scratch} << lane;
-  });
+    give_back(old, lane);
+  }
 
-  for_each_lane(mask, [&](unsigned lane) {
-    const auto update = [&, value = read_rows<T>(wave, access.data, lane),
-                         second = read_rows<T>(wave, atomic.second, lane)](T old) -> T {
-      return atomic.update(old, value, second);
-    };
-    const unsigned stride = (interleaved >> lane & 1) != 0 ? 4 * wave.lanes() : 4;
-    const uint64_t old = (shared >> lane & 1) != 0
-                             ? update_shared<T>(hosts[lane], update)
-                             : update_private<T>({hosts[lane], stride}, update);
-    for (unsigned word = 0; atomic.result && word < sizeof(T) / 4; ++word) {
-      wave.frame[*atomic.result + word * wave.lanes() + lane] = old >> (32 * word);
+  /// In LDS or scratch, which only the workgroup's own thread touches.
+  void unshared(unsigned lane, const Location& location) const {
+    const T old = read(location.first, location.word_stride);
+    write(location.first, location.word_stride, updated(old, lane));
+    give_back(old, lane);
+  }
+
+ private:
+  static T read(const void* first, unsigned word_stride) {
+    std::array<uint32_t, sizeof(T) / 4> words;
+    for (unsigned i = 0; i < words.size(); ++i) {
+      std::memcpy(&words[i], static_cast<const std::byte*>(first) + i * word_stride, 4);
     }
-  });
+    return std::bit_cast<T>(words);
+  }
+
+  static void write(void* first, unsigned word_stride, T value) {
+    const auto words = std::bit_cast<std::array<uint32_t, sizeof(T) / 4>>(value);
+    for (unsigned i = 0; i < words.size(); ++i) {
+      std::memcpy(static_cast<std::byte*>(first) + i * word_stride, &words[i], 4);
+    }
+  }
+
+  T updated(T old, unsigned lane) const {
+    return update_(old, read(values_ + lane, row_bytes_), read(seconds_ + lane, row_bytes_));
+  }
+
+  void give_back(T old, unsigned lane) const {
+    if (results_ != nullptr) write(results_ + lane, row_bytes_, old);
+  }
+
+  Update* update_;
+  const uint32_t* values_;
+  const uint32_t* seconds_;
+  uint32_t* results_;
+  unsigned row_bytes_;
+};
+
+void with_lane_update(const Wave& wave, const Atomic& atomic, auto use) {
+  if (atomic.access.bytes == 8) {
+    use(LaneUpdate<uint64_t>(wave, atomic));
+  } else {
+    use(LaneUpdate<uint32_t>(wave, atomic));
+  }
 }
 
 }  // namespace
 
-void perform(Wave& wave, const Atomic& atomic) {
-  if (atomic.access.bytes == 8) {
-    perform_as<uint64_t>(wave, atomic);
-  } else {
-    perform_as<uint32_t>(wave, atomic);
-  }
+void update_lane_by_lane(Wave& wave, const Atomic& atomic) {
+  const VectorAccess& access = atomic.access;
+  const uint64_t mask = wave.lane_mask(access.mask);
+  std::array<Location, 64> locations;
+  uint64_t shared = 0;
+  for_each_lane(mask, [&](unsigned lane) {
+    locations[lane] = access.locate(wave, lane);
+    const uint64_t start = access.address(wave, lane);
+    const uint64_t address =
+        access.is_local() ? uint32_t(start + access.offset) : start + access.offset;
+    if (address % access.bytes != 0) {
+      address_fault({address, access.bytes, access.kind, access.site, lane}, "",
+                    "not aligned to its size");
+    }
+    shared |= uint64_t{access.space_at(start) == isa::AddressSpace::global} << lane;
+  });
+  with_lane_update(wave, atomic, [&](const auto update) {
+    for_each_lane(mask, [&](unsigned lane) {
+      (shared >> lane & 1) != 0 ? update.shared(lane, locations[lane].first)
+                                : update.unshared(lane, locations[lane]);
+    });
+  });
+}
+
+void update_in_window(Wave& wave, const Atomic& atomic, std::byte* host, const uint32_t* offsets) {
+  const uint64_t mask = wave.lane_mask(atomic.access.mask);
+  with_lane_update(wave, atomic, [=, lds = wave.group->lds.data()](const auto update) {
+    if (host == lds) {
+      for_each_lane(mask, [&](unsigned lane) { update.unshared(lane, {host + offsets[lane]}); });
+    } else {
+      for_each_lane(mask, [&](unsigned lane) { update.shared(lane, host + offsets[lane]); });
+    }
+  });
 }
 
 }  // namespace gfxsim::sim

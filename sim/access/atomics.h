@@ -21,7 +21,10 @@ struct Atomic {
   std::optional<Slot> result;
 };
 
-/// Each active lane in turn, from the lowest.
-void perform(Wave& wave, const Atomic& atomic);
+/// Each active lane in turn, from the lowest. This is the general way, which reports any fault.
+void update_lane_by_lane(Wave& wave, const Atomic& atomic);
+
+/// The same, for lanes that are known to be aligned, at `offsets` in one region or in LDS.
+void update_in_window(Wave& wave, const Atomic& atomic, std::byte* host, const uint32_t* offsets);
 
 }  // namespace gfxsim::sim

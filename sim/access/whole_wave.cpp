@@ -1,8 +1,9 @@
-// Loads and stores whose lanes all fall in one region, which is nearly all of them.
+// Accesses whose lanes all fall in one region, which is nearly all of them.
 
 #include <bit>
 #include <cstring>
 
+#include "sim/access/atomics.h"
 #include "sim/access/window.h"
 #include "sim/semantics/define.h"
 #include "sim/semantics/vocabulary/addresses.h"
@@ -87,6 +88,18 @@ class WaveAccess {
     });
   }
 
+  /// False, and nothing is done, in scratch or if a lane is not aligned.
+  bool update(const Atomic& atomic) const {
+    bool aligned = word_stride_ == 4;
+    for_each_strip([&](unsigned lane, uint32_t active) {
+      const U32 address = strip_at(offsets_ + lane) + reinterpret_cast<uintptr_t>(host_);
+      aligned &=
+          (primitive::compress_mask(((address & (access_.bytes - 1)) != 0).word) & active) == 0;
+    });
+    if (aligned) update_in_window(wave_, atomic, host_, offsets_);
+    return aligned;
+  }
+
  private:
   static uint32_t dword_at(const std::byte* bytes) {
     uint32_t value;
@@ -160,6 +173,11 @@ template <bool kLoad>
   return true;
 }
 
+[[gnu::noinline, gnu::flatten]] bool update_whole_wave(Wave& wave, const Atomic& atomic) {
+  WaveAccess whole(wave, atomic.access);
+  return whole.locate() && whole.update(atomic);
+}
+
 template <bool kLoad>
 const Exit* access_handler(Wave& wave, const MicroOp* op) {
   const auto& access = *static_cast<const VectorAccess*>(op->detail);
@@ -170,6 +188,16 @@ const Exit* access_handler(Wave& wave, const MicroOp* op) {
   return run_next(wave, op);
 }
 
+const Exit* atomic_handler(Wave& wave, const MicroOp* op) {
+  const auto& atomic = *static_cast<const Atomic*>(op->detail);
+  if (!update_whole_wave(wave, atomic)) [[unlikely]] {
+    wave.executing = op;
+    update_lane_by_lane(wave, atomic);
+  }
+  return run_next(wave, op);
+}
+
+OP(atomic) = atomic_handler;
 OP(load) = access_handler<true>;
 OP(store) = access_handler<false>;
 

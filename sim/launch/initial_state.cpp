@@ -123,7 +123,7 @@ void InitialState::load_system_sgprs(const Wave& wave) const {
 
 void InitialState::start(Wave& wave, const Extent& size, const std::vector<uint32_t>& ids) const {
   const unsigned lanes = layout_.lanes();
-  std::ranges::copy(scalars_, wave.frame);
+  std::copy_n(scalars_.data(), scalars_.size(), wave.frame);
   load_system_sgprs(wave);
   const unsigned items = std::min(volume(size) - wave.index * lanes, lanes);
   wave.set_pair(slot::kExec, ~uint64_t{0} >> (64 - items));

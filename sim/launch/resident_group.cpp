@@ -82,7 +82,7 @@ void ResidentGroup::start(uint64_t ordinal) {
   fault_.reset();
 
   // Hardware leaves garbage. Zeros make a result independent of what ran here before.
-  std::ranges::fill(group_.lds, std::byte{});
+  std::fill_n(group_.lds.data(), group_.lds.size(), std::byte{});
   const size_t used =
       std::min(align_up(group_.scratch_reached, 4) * waves_[0].lanes(), wave_scratch_bytes_);
   for (Wave& wave : group_.waves) {

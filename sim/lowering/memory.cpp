@@ -74,7 +74,7 @@ void emit_atomic(Builder& b, VectorAccess access, Slot data, Slot second,
   access.data = data;
   const Atomic atomic{access, find_update(b.instruction().operation().memory.update), second,
                       result};
-  b.call([atomic](Wave& wave) { perform(wave, atomic); });
+  b.emit("atomic", {}, b.keep(atomic));
 }
 
 void lower_vector_access(Builder& b, const MemoryAccess& memory) {

@@ -26,14 +26,13 @@ template <unsigned kSlots, bool kAllActive>
 struct StripIo {
   const MicroOp op;  // a copy, which no store to a register can change
   uint32_t* frame;
-  unsigned half;
+  size_t half;
   uint32_t exec;
   unsigned lane = 0;
+  uint32_t* rows[kSlots] = {};
   uint32_t scalars[kSlots] = {};  // the values of masks and uniforms
 
-  uint32_t* lanes(unsigned i) const { return frame + 32 * size_t{half} + op.slots[i] + lane; }
-
-  Word word(unsigned i) const { return primitive::load(lanes(i)); }
+  Word word(unsigned i) const { return primitive::load(rows[i] + lane); }
   Word bit(unsigned i) const { return primitive::expand_mask(scalars[i], lane); }
   Word uniform(unsigned i) const { return primitive::splat(scalars[i]); }
   Word immediate(unsigned i) const { return ScalarIo{frame, &op}.immediate(i); }
@@ -46,7 +45,7 @@ struct StripIo {
     if constexpr (!kAllActive) {
       value = primitive::blend(primitive::expand_mask(exec, lane), value, word(i));
     }
-    primitive::store(lanes(i), value);
+    primitive::store(rows[i] + lane, value);
   }
   void set_bit(unsigned i, Word value) { scalars[i] |= primitive::compress_mask(value) << lane; }
 };
@@ -61,16 +60,21 @@ void for_slots_of_kind(unsigned first_slot, auto visit) {
 }
 
 template <class Function, bool kAllActive>
-[[gnu::flatten]] inline void run_half(uint32_t* frame, const MicroOp* op, unsigned half,
-                                      uint32_t exec) {
+void run_half(uint32_t* frame, const MicroOp* op, size_t half) {
   using Ports = Signature<Function>;
+  const uint32_t exec = kAllActive ? ~0U : frame[slot::kExec + half];
   StripIo<Ports::kSlots, kAllActive> io{*op, frame, half, exec};
+#pragma GCC unroll 12
+  for (unsigned i = 0; i < Ports::kSlots; ++i) {
+    io.rows[i] = frame + 32 * half + io.op.slots[i];
+    asm("" : "+r"(io.rows[i]));  // one register for each row, since indexed addresses are slower
+  }
   for_slots_of_kind<Ports::kInputs, Port::Kind::uniform>(
       0, [&](unsigned i) { io.scalars[i] = frame[io.op.slots[i]]; });
   for_slots_of_kind<Ports::kInputs, Port::Kind::bit>(
       0, [&](unsigned i) { io.scalars[i] = frame[io.op.slots[i] + half]; });
 
-  if (kAllActive || exec != 0) {
+  if (exec != 0) {
     for (; io.lane < 32; io.lane += primitive::kStripLanes) Ports::evaluate(io);
   }
 
@@ -79,18 +83,24 @@ template <class Function, bool kAllActive>
       Ports::kInputSlots, [&](unsigned i) { frame[io.op.slots[i] + half] = io.scalars[i] & exec; });
 }
 
+/// Under any EXEC, from `half` on.
+template <class Function>
+[[gnu::flatten, gnu::noinline]] const Exit* run_masked(Wave& wave, const MicroOp* op, size_t half) {
+  do {
+    run_half<Function, false>(wave.frame, op, half);
+  } while (++half < wave.halves);
+  return run_next(wave, op);
+}
+
 template <class Function>
 [[gnu::flatten]] const Exit* vector_handler(Wave& wave, const MicroOp* op) {
+  // Without SIMD the merge costs little, and is not worth a second copy of every body.
+  if constexpr (primitive::kStripLanes == 1) return run_masked<Function>(wave, op, 0);
   uint32_t* const frame = wave.frame;
-  unsigned half = 0;
+  size_t half = 0;
   do {
-    const uint32_t exec = frame[slot::kExec + half];
-    // Without SIMD the merge costs little, and not worth a second copy of every body.
-    if (primitive::kStripLanes > 1 && exec == ~0U) [[likely]] {
-      run_half<Function, true>(frame, op, half, exec);
-    } else {
-      run_half<Function, false>(frame, op, half, exec);
-    }
+    if (frame[slot::kExec + half] != ~0U) return run_masked<Function>(wave, op, half);
+    run_half<Function, true>(frame, op, half);
   } while (++half < wave.halves);
   return run_next(wave, op);
 }

@@ -9,7 +9,7 @@ OP(v_cvt_f16_f32) = [](F32 a) { return to_f16(a); };
 OP(v_cvt_f32_f16) = [](F16 a) { return to_f32(a); };
 OP(v_cvt_f32_f64) = [](F64 a) { return to_f32(a); };
 OP(v_cvt_f64_f32) = [](F32 a) { return to_f64(a); };
-OP(v_pack_b32_f16) = [](F16 a, F16 b) { return Pair<F16>{a, b}; };
+OP(v_pack_b32_f16) = [](F16 a, F16 b) { return pack_halves(a.bits(), b.bits()); };
 OP(v_cvt_pk_rtz_f16_f32) = [](F32 a, F32 b) {
   return Pair<F16>{to_f16_toward_zero(a), to_f16_toward_zero(b)};
 };

@@ -31,7 +31,7 @@ constexpr auto kClamp = [](F a, FloatMode mode) {
 
 template <class F>
 constexpr auto kOmod = [](F a, I32 power) {
-  const F scaled = a * F::power_of_two(power);
+  const F scaled = a * F::power_of_two(clamp(power, -1, 2));
   return select(exponent(scaled) == 0, F(0), scaled);
 };
 

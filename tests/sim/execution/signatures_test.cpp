@@ -50,6 +50,7 @@ TEST(Bodies, TakeTheOperandsOfTheirRows) {
       ADD_FAILURE() << body.name << " is no operation";
       continue;
     }
+    if (body.is(Trait::reads_high_half)) continue;  // its row has the whole register
     const auto parameters = operation->parameters();
     EXPECT_EQ(shape_of(body, body.inputs), shape_of(parameters.last(operation->source_count)))
         << body.name;
