@@ -19,144 +19,143 @@ alignas(32) constexpr uint32_t kDwordSteps[] = {0, 4, 8, 12, 16, 20, 24, 28};
 U32 strip_at(const void* lanes) { return U32::of(primitive::load(lanes)); }
 bool all(Bit bit) { return primitive::compress_mask(bit.word) == kWholeStrip; }
 
-/// Where every active lane's bytes are.
+/// Where every lane's bytes are. An inactive lane is given an address that is safe to read.
+template <bool kAllActive>
 class WaveAccess {
  public:
-  WaveAccess(Wave& wave, const VectorAccess& access)
-      : wave_(wave), access_(access), mask_(wave.lane_mask(access.mask)) {}
+  WaveAccess(Wave& wave, const VectorAccess& access, uint64_t mask)
+      : wave_(wave), access_(access), mask_(mask) {}
 
   /// False if some lane needs the general way.
   bool locate() {
-    if (mask_ == 0) return true;
-    const Window window = open_window(wave_, access_, std::countr_zero(mask_));
-    if (window.host == nullptr) return false;
+    const Window window = open_window(wave_, access_, kAllActive ? 0 : std::countr_zero(mask_));
     host_ = window.host;
-    if (access_.is_local())
-      return locate_lanes<false>(window) && (!window.is_scratch || interleave());
-    return locate_lanes<true>(window) && (!window.is_scratch || interleave());
+    if (host_ == nullptr) return false;
+    const bool inside =
+        access_.is_local() ? locate_lanes<false>(window) : locate_lanes<true>(window);
+    return inside && (!window.is_scratch || interleave());
   }
 
   void load() const {
-    if (access_.bytes < 4) {
-      for_each_lane(mask_, [&](unsigned lane) {
-        const auto* from = reinterpret_cast<const uint8_t*>(host_ + offsets_[lane]);
-        *data(0, lane) = extend(access_, access_.bytes == 1 ? from[0] : from[0] | from[1] << 8);
+    if (access_.bytes < 4) return load_subwords();
+    for_each_word([&](const std::byte* base, uint32_t* row) {
+      for_each_strip([&](unsigned lane) {
+        const U32 loaded = load_strip(base, lane);
+        primitive::store(row + lane, if_active(lane, loaded, strip_at(row + lane)).word);
       });
-      return;
-    }
-    for_each_strip([&](unsigned lane, uint32_t active) {
-      const U32 offset = strip_at(offsets_ + lane);
-      const uint32_t first = offsets_[lane];
-      if (active == kWholeStrip && all(offset == first + strip_at(kDwordSteps))) {
-        load_words(lane, [&](const std::byte* base) { return primitive::load(base + first); });
-      } else if (active == kWholeStrip && all(offset == first)) {
-        load_words(lane,
-                   [&](const std::byte* base) { return primitive::splat(dword_at(base + first)); });
-      } else {
-        const Word truth = primitive::expand_mask(active, 0);
-        for (unsigned word = 0; word < access_.bytes / 4U; ++word) {
-          const Word loaded = primitive::gather(host_ + word * word_stride_, offset.word, truth);
-          primitive::store(data(word, lane),
-                           primitive::blend(truth, loaded, primitive::load(data(word, lane))));
-        }
-      }
     });
   }
 
   void store() const {
-    if (access_.bytes < 4) {
-      for_each_lane(mask_, [&](unsigned lane) {
-        access_.bytes == 1 ? std::memcpy(host_ + offsets_[lane], data(0, lane), 1)
-                           : std::memcpy(host_ + offsets_[lane], data(0, lane), 2);
-      });
-      return;
-    }
-    for_each_strip([&](unsigned lane, uint32_t active) {
-      const uint32_t first = offsets_[lane];
-      const bool adjacent =
-          active == kWholeStrip && all(strip_at(offsets_ + lane) == first + strip_at(kDwordSteps));
-      for (unsigned word = 0; word < access_.bytes / 4U; ++word) {
-        std::byte* const base = host_ + word * word_stride_;
-        const uint32_t* const values = data(word, lane);
-        if (adjacent) {
-          primitive::store(base + first, primitive::load(values));
+    if (access_.bytes == 1) return scatter<1>(host_, frame_ + access_.data, mask_);
+    if (access_.bytes == 2) return scatter<2>(host_, frame_ + access_.data, mask_);
+    for_each_word([&](std::byte* base, const uint32_t* row) {
+      for_each_strip([&](unsigned lane) {
+        if (all(active(lane)) && is_adjacent(lane)) {
+          primitive::store(base + offsets_[lane], primitive::load(row + lane));
         } else {
-          for_each_lane(active,
-                        [&](unsigned i) { std::memcpy(base + offsets_[lane + i], values + i, 4); });
+          scatter<4>(base, row, mask_ & uint64_t{kWholeStrip} << lane);
         }
-      }
+      });
     });
   }
 
   /// False, and nothing is done, in scratch or if a lane is not aligned.
   bool update(const Atomic& atomic) const {
-    bool aligned = word_stride_ == 4;
-    for_each_strip([&](unsigned lane, uint32_t active) {
-      const U32 address = strip_at(offsets_ + lane) + reinterpret_cast<uintptr_t>(host_);
-      aligned &=
-          (primitive::compress_mask(((address & (access_.bytes - 1)) != 0).word) & active) == 0;
-    });
-    if (aligned) update_in_window(wave_, atomic, host_, offsets_);
-    return aligned;
+    U32 low_bits = reinterpret_cast<uintptr_t>(host_);
+    for_each_strip([&](unsigned lane) { low_bits = low_bits | strip_at(offsets_ + lane); });
+    if (word_stride_ != 4 || !all((low_bits & (access_.bytes - 1)) == 0)) return false;
+    update_in_window(wave_, atomic, host_, offsets_);
+    return true;
   }
 
  private:
-  static uint32_t dword_at(const std::byte* bytes) {
-    uint32_t value;
-    std::memcpy(&value, bytes, sizeof value);
-    return value;
-  }
-
-  uint32_t* data(unsigned word, unsigned lane) const {
-    return frame_ + access_.data + word * lanes_ + lane;
+  Bit active(unsigned lane) const {
+    if constexpr (kAllActive) return true;
+    return Bit(primitive::expand_mask(mask_ >> (lane & 32), lane & 31));
   }
 
   void for_each_strip(auto visit) const {
-    for (unsigned lane = 0; lane < lanes_; lane += kStripLanes) {
-      const uint32_t active = mask_ >> lane & kWholeStrip;
-      if (active != 0) visit(lane, active);
+    for (unsigned first = 0; first < lanes_; first += 32) {
+#pragma GCC unroll 4
+      for (unsigned lane = 0; lane < 32; lane += kStripLanes) visit(first + lane);
     }
   }
 
-  void load_words(unsigned lane, auto fetch) const {
-    for (unsigned word = 0; word < access_.bytes / 4U; ++word) {
-      primitive::store(data(word, lane), fetch(host_ + word * word_stride_));
-    }
+  void for_each_word(auto visit) const {
+    const unsigned words = access_.bytes / 4;
+    uint32_t* const first_row = frame_ + access_.data;
+    for (unsigned word = 0; word < words; ++word)
+      visit(host_ + word * word_stride_, first_row + word * lanes_);
+  }
+
+  bool is_adjacent(unsigned lane) const {
+    return all(strip_at(offsets_ + lane) == offsets_[lane] + strip_at(kDwordSteps));
+  }
+
+  U32 load_strip(const std::byte* base, unsigned lane) const {
+    if (is_adjacent(lane)) return strip_at(base + offsets_[lane]);
+    if (!all(strip_at(offsets_ + lane) == offsets_[lane]))
+      return U32::of(primitive::gather(base, offsets_ + lane));
+    uint32_t uniform;
+    std::memcpy(&uniform, base + offsets_[lane], sizeof uniform);
+    return uniform;
+  }
+
+  void load_subwords() const {
+    for_each_lane(mask_, [&](unsigned lane) {
+      const auto* from = reinterpret_cast<const uint8_t*>(host_ + offsets_[lane]);
+      frame_[access_.data + lane] =
+          extend(access_, access_.bytes == 1 ? from[0] : from[0] | from[1] << 8);
+    });
+  }
+
+  template <size_t kBytes>
+  void scatter(std::byte* base, const uint32_t* row, uint64_t lanes) const {
+    for_each_lane(lanes,
+                  [&](unsigned lane) { std::memcpy(base + offsets_[lane], row + lane, kBytes); });
   }
 
   template <bool kWide>
   bool locate_lanes(const Window& window) {
     const U64 origin = window.origin;
-    uint64_t inside = 0;
-    for (unsigned lane = 0; lane < lanes_; lane += kStripLanes) {
-      const U32 low = strip_at(frame_ + access_.address_low + lane);
-      const auto [offset, fits] =
-          kWide ? place_in_window({low, strip_at(frame_ + access_.address_high + lane)}, origin,
-                                  window.last)
-                : results(low - origin.low, low - origin.low <= window.last);
-      primitive::store(offsets_ + lane, offset.word);
-      inside |= uint64_t{primitive::compress_mask(fits.word)} << lane;
-    }
-    return (mask_ & ~inside) == 0;
+    const U32 last = window.last;
+    const uint32_t* const lows = frame_ + access_.address_low;
+    const uint32_t* const highs = frame_ + access_.address_high;
+    Bit inside = true;
+    for_each_strip([&](unsigned lane) {
+      const U32 low = strip_at(lows + lane);
+      const auto [offset, fits] = kWide
+                                      ? place_in_window({low, strip_at(highs + lane)}, origin, last)
+                                      : results(low - origin.low, low - origin.low <= last);
+      primitive::store(offsets_ + lane, if_active(lane, offset, 0).word);
+      inside = inside && (fits || !active(lane));
+    });
+    asm("" : "+m"(offsets_));  // loading one back is cheaper than extracting it
+    return all(inside);
   }
 
   /// Turns each lane's own offsets into the wave's. False if a dword would be split.
   bool interleave() {
     word_stride_ = 4 * lanes_;
     const unsigned most_skew = access_.bytes < 4 ? 4 - access_.bytes : 0;
-    uint64_t whole = 0;
-    for (unsigned lane = 0; lane < lanes_; lane += kStripLanes) {
+    Bit whole = true;
+    for_each_strip([&](unsigned lane) {
       const U32 own = strip_at(offsets_ + lane);
       const U32 column = 4 * lane + strip_at(kDwordSteps) + (own & 3);
       primitive::store(offsets_ + lane,
                        ((own >> 2 << std::countr_zero(word_stride_)) + column).word);
-      whole |= uint64_t{primitive::compress_mask(((own & 3) <= most_skew).word)} << lane;
-    }
-    return (mask_ & ~whole) == 0;
+      whole = whole && (own & 3) <= most_skew;
+    });
+    return all(whole);
+  }
+
+  U32 if_active(unsigned lane, U32 value, U32 otherwise) const {
+    return kAllActive ? value : select(active(lane), value, otherwise);
   }
 
   Wave& wave_;
-  const VectorAccess access_;  // copies, which no store to guest memory can change
+  const VectorAccess& access_;
   uint32_t* const frame_ = wave_.frame;
   const unsigned lanes_ = wave_.lanes();
   const uint64_t mask_;
@@ -165,41 +164,46 @@ class WaveAccess {
   alignas(32) uint32_t offsets_[64];
 };
 
-template <bool kLoad>
-[[gnu::noinline, gnu::flatten]] bool move_whole_wave(Wave& wave, const VectorAccess& access) {
-  WaveAccess whole(wave, access);
-  if (!whole.locate()) return false;
-  kLoad ? whole.load() : whole.store();
-  return true;
+template <bool kAllActive>
+[[gnu::noinline, gnu::flatten]] bool try_whole_wave(Wave& wave, const VectorAccess& access,
+                                                    uint64_t mask, auto action) {
+  WaveAccess<kAllActive> whole(wave, access, mask);
+  return whole.locate() && action(whole);
 }
 
-[[gnu::noinline, gnu::flatten]] bool update_whole_wave(Wave& wave, const Atomic& atomic) {
-  WaveAccess whole(wave, atomic.access);
-  return whole.locate() && whole.update(atomic);
+/// False if the access needs the general way.
+bool on_whole_wave(Wave& wave, const MicroOp* op, const VectorAccess& access, auto action) {
+  wave.executing = op;
+  const uint64_t mask = wave.lane_mask(access.mask);
+  if (mask == ~uint64_t{0} >> (64 - wave.lanes()))
+    return try_whole_wave<true>(wave, access, mask, action);
+  return mask == 0 || try_whole_wave<false>(wave, access, mask, action);
 }
 
-template <bool kLoad>
-const Exit* access_handler(Wave& wave, const MicroOp* op) {
+const Exit* load_handler(Wave& wave, const MicroOp* op) {
   const auto& access = *static_cast<const VectorAccess*>(op->detail);
-  if (!move_whole_wave<kLoad>(wave, access)) [[unlikely]] {
-    wave.executing = op;
-    kLoad ? load_lane_by_lane(wave, access) : store_lane_by_lane(wave, access);
-  }
+  const auto action = [](const auto& whole) { return whole.load(), true; };
+  if (!on_whole_wave(wave, op, access, action)) load_lane_by_lane(wave, access);
+  return run_next(wave, op);
+}
+
+const Exit* store_handler(Wave& wave, const MicroOp* op) {
+  const auto& access = *static_cast<const VectorAccess*>(op->detail);
+  const auto action = [](const auto& whole) { return whole.store(), true; };
+  if (!on_whole_wave(wave, op, access, action)) store_lane_by_lane(wave, access);
   return run_next(wave, op);
 }
 
 const Exit* atomic_handler(Wave& wave, const MicroOp* op) {
   const auto& atomic = *static_cast<const Atomic*>(op->detail);
-  if (!update_whole_wave(wave, atomic)) [[unlikely]] {
-    wave.executing = op;
-    update_lane_by_lane(wave, atomic);
-  }
+  const auto action = [&atomic](const auto& whole) { return whole.update(atomic); };
+  if (!on_whole_wave(wave, op, atomic.access, action)) update_lane_by_lane(wave, atomic);
   return run_next(wave, op);
 }
 
+OP(load) = load_handler;
+OP(store) = store_handler;
 OP(atomic) = atomic_handler;
-OP(load) = access_handler<true>;
-OP(store) = access_handler<false>;
 
 }  // namespace
 }  // namespace gfxsim::sim::GFXSIM_BACKEND

@@ -33,8 +33,12 @@ void lower_scalar_load(Builder& b, const MemoryAccess& memory) {
   b.call([=, immediate = instruction.field(Field::offset), site = site_of(b)](Wave& wave) {
     const uint64_t address = (wave.pair(base) + wave.frame[offset] + immediate) & aligned;
     const std::byte* from = locate_global(wave, {address, bytes, AccessKind::load, site});
-    wave.frame[result] = 0;
-    std::memcpy(wave.frame + result, from, bytes);
+    uint32_t* const to = wave.frame + result;
+    if (bytes < 4) {
+      *to = 0;
+      std::memcpy(to, from, bytes);
+    }
+    for (unsigned word = 0; word < bytes / 4; ++word) std::memcpy(to + word, from + 4 * word, 4);
   });
   if (memory.sign_extends)
     b.emit(bytes == 1 ? "s_sext_i32_i8" : "s_sext_i32_i16", {result, result});

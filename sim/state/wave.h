@@ -51,7 +51,11 @@ struct alignas(64) Wave {
 
   unsigned lanes() const { return 32 * halves; }
 
-  uint64_t pair(Slot first) const { return frame[first] | uint64_t{frame[first + 1]} << 32; }
+  uint64_t pair(Slot first) const {
+    uint32_t high = frame[first + 1];
+    asm("" : "+r"(high));  // one wide load of two recent stores would stall
+    return frame[first] | uint64_t{high} << 32;
+  }
   void set_pair(Slot first, uint64_t value) const {
     frame[first] = static_cast<uint32_t>(value);
     frame[first + 1] = static_cast<uint32_t>(value >> 32);

@@ -21,8 +21,25 @@ inline __m256 real(Word a) { return _mm256_castsi256_ps(a); }
 inline Word bits(__m256 a) { return _mm256_castps_si256(a); }
 
 inline Word splat(uint32_t value) { return _mm256_set1_epi32(static_cast<int>(value)); }
+
+/// The dword at each of eight byte offsets. Since the Downfall microcode, the gather instruction
+/// takes three times as long as this.
+inline Word gather(const std::byte* base, const uint32_t* offsets) {
+  const auto at = [&](unsigned i) {
+    return _mm256_broadcast_ss(reinterpret_cast<const float*>(base + offsets[i]));
+  };
+  const auto quad = [&](unsigned i) {
+    return _mm256_blend_ps(_mm256_blend_ps(at(i), at(i + 1), 0xaa),
+                           _mm256_blend_ps(at(i + 2), at(i + 3), 0xaa), 0xcc);
+  };
+  return bits(_mm256_blend_ps(quad(0), quad(4), 0xf0));
+}
+
 inline Word read_lanes(Row row, Word lane) {
-  return _mm256_i32gather_epi32(reinterpret_cast<const int*>(row), lane, 4);
+  alignas(32) uint32_t offsets[8];
+  _mm256_store_si256(reinterpret_cast<Word*>(offsets), _mm256_slli_epi32(lane, 2));
+  asm("" : "+m"(offsets));  // loading them back is cheaper than extracting them
+  return gather(reinterpret_cast<const std::byte*>(row), offsets);
 }
 inline Word blend(Word truth, Word a, Word b) {
   return bits(_mm256_blendv_ps(real(b), real(a), real(truth)));
@@ -156,10 +173,6 @@ inline constexpr unsigned kStripLanes = 8;
 
 inline Word load(const void* lanes) { return _mm256_loadu_si256(static_cast<const Word*>(lanes)); }
 inline void store(void* lanes, Word word) { _mm256_storeu_si256(static_cast<Word*>(lanes), word); }
-inline Word gather(const std::byte* base, Word offset, Word truth) {
-  return _mm256_mask_i32gather_epi32(splat(0), reinterpret_cast<const int*>(base), offset, truth,
-                                     1);
-}
 
 inline Word expand_mask(uint32_t mask, unsigned lane) {
   const Word own_bit = shift_left(_mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128), splat(lane));

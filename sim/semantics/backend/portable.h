@@ -123,9 +123,7 @@ inline Word load(const void* lanes) {
   return word;
 }
 inline void store(void* lanes, Word word) { std::memcpy(lanes, &word, sizeof word); }
-inline Word gather(const std::byte* base, Word offset, Word truth) {
-  return truth != 0 ? load(base + offset) : 0;
-}
+inline Word gather(const std::byte* base, const uint32_t* offsets) { return load(base + *offsets); }
 
 /// From the bits of a lane mask, starting at bit `lane`, to truth values, and back.
 inline Word expand_mask(uint32_t mask, unsigned lane) { return truth((mask >> lane & 1) != 0); }
