@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/names.h"
+
 namespace gfxsim::decoder {
 namespace {
 
@@ -32,6 +34,29 @@ unsigned extra_of(const DescriptorTable& table, const Descriptor& descriptor, co
 }
 
 }  // namespace
+
+std::vector<const Descriptor*> Decoder::descriptors_named(std::string_view name) const {
+  std::vector<const Descriptor*> found;
+  const auto collect = [&](std::span<const Descriptor> descriptors, auto is_it) {
+    for (const Descriptor& descriptor : descriptors) {
+      if (!descriptor.is_pair() && is_it(descriptor)) found.push_back(&descriptor);
+    }
+  };
+  collect(descriptors(), [&](const Descriptor& descriptor) {
+    const std::string_view rest = isa::without_prefix(name, descriptor.mnemonic());
+    return rest != name &&
+           (rest.empty() || isa::same_name(rest, name_of(descriptor.layout->suffix)));
+  });
+  collect(halves(), [&](const Descriptor& half) {
+    const std::string_view rest = isa::without_prefix(name, "v_dual");
+    return rest != name && isa::same_name(rest, half.mnemonic().substr(1));
+  });
+  if (!found.empty()) return found;
+  collect(descriptors(), [&](const Descriptor& descriptor) {
+    return isa::same_name(name, descriptor.operation->name);
+  });
+  return found;
+}
 
 DecodeStatus Decoder::search(std::span<const uint32_t> words, Instruction& instruction) const {
   if (words.empty()) return DecodeStatus::truncated;

@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
-#include <string>
+#include <string_view>
+#include <vector>
 
 #include "decoder/constant_bus.h"
 #include "decoder/descriptor_table.h"
@@ -46,6 +47,10 @@ class Decoder {
 
   /// Every form of every operation that the target has, and each pair of VOPD halves.
   std::span<const Descriptor> descriptors() const { return table_->descriptors(); }
+
+  /// The forms of an operation, found by the target's mnemonic or else by the operation's name, in
+  /// either case. A suffix such as _e64 narrows them, and v_dual_add_f32 gives VOPD halves.
+  std::vector<const Descriptor*> descriptors_named(std::string_view name) const;
 
   /// What can be one half of a VOPD pair.
   std::span<const Descriptor> halves() const { return table_->halves(); }

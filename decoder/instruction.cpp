@@ -1,5 +1,7 @@
 #include "decoder/instruction.h"
 
+#include <bit>
+
 #include "decoder/constants.h"
 #include "decoder/operand_sizes.h"
 #include "isa/hardware_registers.h"
@@ -106,9 +108,8 @@ void Instruction::read_selector(const Parameter& parameter, Operand& operand) co
 
 void Instruction::place_vector(const Parameter& parameter, Operand& operand) const {
   const Field slot = parameter.slot;
-  const bool holds_data = slot == Field::dst || slot == Field::data || slot == Field::data1;
   if (layout().fields[slot].accumulator ||
-      (holds_data ? bit(Field::acc, 0) : bit(Field::src_acc, source_bit(slot)))) {
+      (holds_data(slot) ? bit(Field::acc, 0) : bit(Field::src_acc, source_bit(slot)))) {
     operand.kind = OperandKind::agpr;
   }
   if (parameter.tile) operand.type = isa::Type::words;
@@ -134,6 +135,18 @@ Operand Instruction::address(unsigned i) const {
   part.index = field(word) >> 8 * ((i - 1) % 4) & 0xff;
   part.words = image_address_parts(*this).words[i];
   return part;
+}
+
+uint8_t Instruction::vgpr_msb_after() const {
+  if (!target().has(isa::Feature::high_vgprs) || operation().unit != isa::Unit::control) {
+    return vgpr_msb_;
+  }
+  if (operation().name == "s_set_vgpr_msb") return source(0).value;
+  if (operation().name != "s_setreg_imm32_b32" || !implicit_defs().contains(Implicit::mode)) {
+    return vgpr_msb_;
+  }
+  // MODE has the bits at 19:12, with the destination's first.
+  return std::rotr(static_cast<uint8_t>(source(1).value >> 12), 2);
 }
 
 int64_t Instruction::coherence() const {

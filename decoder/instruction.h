@@ -99,6 +99,9 @@ class Instruction {
   void set_vgpr_msb(uint8_t msb) { vgpr_msb_ = msb; }
   uint8_t vgpr_msb() const { return vgpr_msb_; }
 
+  /// What the next instruction in a straight line runs with.
+  uint8_t vgpr_msb_after() const;
+
  private:
   friend class Decoder;
 

@@ -85,12 +85,15 @@ unsigned image_data_words(const Instruction& instruction) {
   const isa::Operation& operation = instruction.operation();
   if (operation.is(OperationFlag::rays)) return operation.signature[0].words;
   const auto dmask = static_cast<unsigned>(instruction.field(Field::dmask));
+  const bool gathers =
+      operation.is(OperationFlag::gathers) &&
+      (instruction.has(Field::sampler) || instruction.target().generation >= Generation::gfx11);
   const int least = operation.signature[0].words;
-  unsigned words = operation.is(OperationFlag::gathers) ? 4 : std::max(std::popcount(dmask), least);
+  unsigned words = gathers ? 4 : std::max(std::popcount(dmask), 1);
   if (is_set(instruction, Field::d16) && !instruction.target().has(isa::Feature::unpacked_d16)) {
     words = halved(words);
   }
-  return words + instruction.field(Field::tfe);
+  return std::max<unsigned>(words + instruction.field(Field::tfe), least);
 }
 
 // ---- Memory
@@ -103,9 +106,7 @@ bool has_scalar_base(const Instruction& instruction) {
   if (!instruction.has(Field::base)) return false;
   const int64_t selector = instruction.field(Field::base);
   const Generation generation = instruction.target().generation;
-  if (generation == Generation::gfx9) return selector != 127;
-  if (generation == Generation::gfx10) return selector != 125 && selector != 127;
-  return selector != 124;
+  return selector != off_selector(generation, false) && selector != off_selector(generation, true);
 }
 
 unsigned flat_address_words(const Instruction& instruction) {
@@ -113,10 +114,9 @@ unsigned flat_address_words(const Instruction& instruction) {
     return has_scalar_base(instruction) ? 1 : 2;
   }
   if (instruction.has(Field::address_named)) return instruction.field(Field::address_named);
-  // Either a VGPR or an SGPR gives the offset. GFX10.3 has a second `off`, which means neither.
-  const bool neither =
-      instruction.target().generation == Generation::gfx10 && instruction.field(Field::base) == 127;
-  return has_scalar_base(instruction) || neither ? 0 : 1;
+  // Either a VGPR or an SGPR gives the offset.
+  return instruction.field(Field::base) == off_selector(instruction.target().generation, false) ? 1
+                                                                                                : 0;
 }
 
 unsigned address_words(const Instruction& instruction) {
@@ -167,8 +167,7 @@ uint8_t operand_words(const Instruction& instruction, const Parameter& parameter
   if (parameter.tile) return tile_words(instruction, parameter);
   if (parameter.slot == Field::soffset) return instruction.has(Field::soffset) ? 1 : 0;
   if (instruction.has(Field::enable)) {
-    const unsigned i = static_cast<unsigned>(parameter.slot) - static_cast<unsigned>(Field::src0);
-    return instruction.field(Field::enable) >> i & 1;
+    return instruction.field(Field::enable) >> export_bit(parameter.slot) & 1;
   }
   return parameter.words;
 }

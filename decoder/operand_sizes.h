@@ -24,6 +24,21 @@ inline unsigned source_bit(Field slot) {
   return is_source ? static_cast<unsigned>(slot) - static_cast<unsigned>(Field::src0) : 31;
 }
 
+/// An export source's bit in `enable`.
+inline unsigned export_bit(Field slot) { return slot == Field::src3 ? 3 : source_bit(slot); }
+
+/// Whether the `acc` field is about this slot.
+inline bool holds_data(Field slot) {
+  return slot == Field::dst || slot == Field::data || slot == Field::data1;
+}
+
+/// What FLAT's scalar base holds for `off`. In GFX10, scratch has a second value for the case that
+/// there is no VGPR address either.
+inline unsigned off_selector(isa::Generation generation, bool no_address) {
+  if (generation >= isa::Generation::gfx11) return 124;
+  return generation == isa::Generation::gfx10 && !no_address ? 125 : 127;
+}
+
 struct AddressParts {
   unsigned count = 0;
   std::array<uint8_t, 13> words{};

@@ -50,9 +50,15 @@ std::optional<unsigned> inline_twin(const isa::Target& target, uint32_t word, Ty
   return std::nullopt;
 }
 
-void print_long_literal(Text& text, uint64_t value, Type type) {
-  const bool fits_one_word = static_cast<uint32_t>(type == Type::f64 ? value : value >> 32) == 0;
-  fits_one_word ? text << "lit64(" << Hex{value} << ')' : text << Hex{value};
+void print_long_literal(Text& text, const isa::Parameter& parameter, uint64_t value) {
+  const bool is_f64 = parameter.shown_as == Type::f64;
+  if (static_cast<uint32_t>(is_f64 ? value : value >> 32) != 0) {
+    text << Hex{value};
+  } else if (parameter.slot == Field::literal && value != 0) {
+    text << Hex{value >> 32};  // It has two words, however it is written.
+  } else {
+    text << "lit64(" << Hex{value} << ')';
+  }
 }
 
 }  // namespace
@@ -72,7 +78,7 @@ void print_constant(Text& text, const Instruction& instruction, const isa::Param
     return print_inline_constant(text, operand.index, type);
   }
   if (operand.index == isa::kLiteral64Selector && isa::is_64_bit(type)) {
-    return print_long_literal(text, operand.value, type);
+    return print_long_literal(text, parameter, operand.value);
   }
   const uint32_t word = instruction.words()[instruction.layout().words];
   const auto twin = inline_twin(instruction.target(), word, type);

@@ -214,7 +214,8 @@ void temporal_hint(const Modifier& m) {
     }
     return;
   }
-  const bool stores = operation.name.find("_store") != std::string_view::npos;
+  const bool stores = operation.name.find("_store") != std::string_view::npos ||
+                      operation.name.starts_with("tensor_s");
   if (!stores && m.value == 7) return hex(m);
   m.begin() << (stores ? "TH_STORE_" : "TH_LOAD_");
   m.text << (m.value == 3 && scope == 3 ? "BYPASS" : stores ? kStores[m.value] : kLoads[m.value]);
@@ -241,6 +242,7 @@ constexpr Syntax kSyntaxRows[] = {
     {Field::offset0, "offset0", decimal},
     {Field::offset1, "offset1", decimal},
     {Field::gds, "gds"},
+    {Field::from_lds, "lds"},
     {Field::dmask, "dmask", hex},
     {Field::dim, "dim", dimension, When::always},
     {Field::unorm, "unorm"},

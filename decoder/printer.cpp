@@ -149,10 +149,12 @@ void print_operands(Text& text, const Instruction& instruction) {
   }
 }
 
-/// LLVM puts two spaces after the mnemonic of a GFX11 sample whose addresses are a list.
+/// LLVM puts a second space after a sample whose addresses are a list, and after tensor_stop.
 bool has_wide_gap(const Instruction& instruction) {
-  return instruction.has(Field::nsa0) && instruction.has(Field::sampler) &&
-         instruction.target().generation == Generation::gfx11;
+  const Format format = instruction.descriptor().format;
+  if (format == Format::mimg)
+    return instruction.has(Field::nsa0) && instruction.has(Field::sampler);
+  return format == Format::flat && instruction.operation().name == "tensor_stop";
 }
 
 void print_half(Text& text, const Instruction& half) {
@@ -191,7 +193,7 @@ char* print(const Instruction& instruction, char* buffer) {
     print_operands(text, instruction);
     print_modifiers(text, instruction);
   }
-  return text.end();
+  return text.end()[-1] == ' ' ? text.end() - 1 : text.end();
 }
 
 std::string to_text(const Instruction& instruction) {

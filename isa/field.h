@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace gfxsim::isa {
 
@@ -55,6 +56,7 @@ enum class Field : uint8_t {
   offset0,
   offset1,
   gds,
+  from_lds,  // buffer_store_lds_dword's
   dmask,
   dim,
   unorm,
@@ -118,6 +120,9 @@ enum class Field : uint8_t {
   src0_sel,
   src1_sel,
 };
+
+/// As this file spells it; nothing for one that no layout has.
+std::string_view name_of(Field field);
 
 inline constexpr Field kFirstModifier = Field::buffer_format;
 inline constexpr unsigned kFieldCount = static_cast<unsigned>(Field::src1_sel) + 1;

@@ -1,5 +1,7 @@
 #include "isa/layout.h"
 
+#include "isa/tables.h"
+
 namespace gfxsim::isa {
 
 std::string_view name_of(Format format) {
@@ -13,6 +15,11 @@ std::string_view name_of(Format format) {
 std::string_view name_of(FormatModifier modifier) {
   static constexpr std::array<std::string_view, 3> kNames{"none", "dpp", "sdwa"};
   return kNames[static_cast<unsigned>(modifier)];
+}
+
+std::string_view name_of(Field field) {
+  const auto found = std::ranges::find(tables::kFieldNames, field, &tables::FieldName::field);
+  return found != tables::kFieldNames.end() ? found->name : "";
 }
 
 std::string_view name_of(Suffix suffix) {

@@ -37,6 +37,12 @@ struct Mnemonic {
   std::string_view text() const { return {letters, length}; }
 };
 
+struct FieldName {
+  Field field;
+  std::string_view name;
+};
+
+extern const std::span<const FieldName> kFieldNames;
 extern const std::span<const Operation> kOperations;  // sorted by name
 extern const std::span<const Real> kReals;
 extern const std::span<const Part> kParts;

@@ -54,6 +54,11 @@ enum class Feature : uint8_t {
   unified_registers,       // AGPRs follow the VGPRs in one file
   ieee_and_dx10_modes,     // MODE has the IEEE and DX10_CLAMP bits
   unpacked_d16,            // each 16-bit component of a formatted access takes a whole register
+  aligned_vgpr_tuples,     // a VGPR or AGPR tuple starts at an even register
+  high_vgprs,              // s_set_vgpr_msb reaches VGPRs past 255
+  fnuz_fp8,                // 8-bit floats have no infinities and no negative zero
+  xnack,                   // has the setting, which a target id such as gfx90a:xnack- gives
+  sramecc,                 // likewise
 };
 
 struct Target {
@@ -62,13 +67,20 @@ struct Target {
   InstructionSet instruction_set;
   uint8_t elf_machine;  // EF_AMDGPU_MACH
   EnumSet<Feature> features;
-  uint32_t lds_bytes;  // the most that one workgroup can have
+  uint32_t lds_bytes;        // the most that one workgroup can have
+  std::string_view generic;  // the generic target whose code it runs too
+  std::string_view aliases;  // old names and those of products, with spaces between them
 
   bool has(Feature feature) const { return features.contains(feature); }
   bool has_wave_size(unsigned lanes) const {
     return (lanes == 32 && has(Feature::wave32)) || (lanes == 64 && has(Feature::wave64));
   }
   bool is_in(Sets sets) const;
+
+  /// Whether code that was built for `other` runs on this target.
+  bool runs_code_for(const Target& other) const {
+    return other.name == name || other.name == generic;
+  }
 
   /// How many distinct scalar values a vector instruction may read; some operations allow fewer.
   unsigned constant_bus_limit() const;
@@ -79,6 +91,7 @@ struct Target {
 
 std::span<const Target> targets();
 
+/// Takes aliases too (tahiti, MI300X, "Radeon RX 7900 XTX"), in either case.
 /// Throws InputError, listing the known targets, if there is none of that name.
 const Target& target_named(std::string_view name);
 

@@ -59,14 +59,13 @@ bool ds_reads_m0(const Instruction& instruction) {
 
 }  // namespace
 
-bool llvm_lacks(const decoder::Descriptor& descriptor) {
+bool llvm_may_lack(const decoder::Descriptor& descriptor) {
   const Generation generation = descriptor.machine->target.generation;
   if (descriptor.operation->is(isa::OperationFlag::only_halves)) {
     return generation >= Generation::gfx12;
   }
-  if (descriptor.operation->name == "image_get_resinfo") {
-    return descriptor.format == Format::mimg && descriptor.layout->words > 2;
-  }
+  // LLVM has only the address lists that an operation can fill.
+  if (descriptor.format == Format::mimg) return descriptor.layout->fields.has(Field::nsa0);
   return descriptor.format == Format::vopc && descriptor.modifier == isa::FormatModifier::dpp &&
          generation < Generation::gfx10;
 }
@@ -112,6 +111,9 @@ ImplicitOperands corrected_implicit_operands(const Instruction& instruction,
   }
   // An SDWA compare writes VCC only if it names no other result, which the descriptor cannot know.
   if (instruction.has(Field::sdst_named)) implicit.defs.erase(vcc);
+  // GFX8's always does, which LLVM omits.
+  if (instruction.result_count() != 0 && instruction.descriptor().modifier == isa::FormatModifier::sdwa &&
+ !instruction.has(Field::sdst_named) && instruction.result(0).implicit) implicit.defs.insert(vcc);
   return implicit;
 }
 

@@ -7,8 +7,8 @@
 
 namespace gfxsim::testing {
 
-/// A form that the hardware has and LLVM does not decode.
-bool llvm_lacks(const decoder::Descriptor& descriptor);
+/// A form that the hardware has and LLVM may not.
+bool llvm_may_lack(const decoder::Descriptor& descriptor);
 
 /// Words that LLVM decodes although the target cannot run them.
 bool llvm_invents(const isa::Target& target, const LlvmInstruction& theirs);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "decoder/decoder.h"
+#include "decoder/encoder.h"
 #include "tests/decoder/llvm_differences.h"
 #include "tests/decoder/llvm_oracle.h"
 #include "tests/decoder/sampler.h"
@@ -49,7 +50,7 @@ class Sweep {
   /// Goes on until LLVM has agreed once: some forms take only a few of the values that we try.
   void sweep_fields(const Descriptor& descriptor) {
     constexpr unsigned kPatience = 3000;
-    if (llvm_lacks(descriptor)) return;
+    if (llvm_may_lack(descriptor)) confirmed_.insert(&descriptor);
     for (unsigned i = 0; i < samples_ || (i < kPatience && !confirmed_.contains(&descriptor));
          ++i) {
       Words words = sampler_.plausible(descriptor);
@@ -88,7 +89,7 @@ class Sweep {
       agree(ours, *theirs);
     } else if (llvm_invents(target_, *theirs) || (decodes && text_may_differ(ours))) {
       ++report_.deliberate;
-    } else if (is_lossy(*theirs)) {
+    } else if (llvm_.can_disassemble() ? is_lossy(*theirs) : is_lossy(ours)) {
       ++report_.lossy;
     } else {
       problem("{:08X}: '{}', but LLVM has '{}'", fmt::join(theirs->words, " "), text, theirs->text);
@@ -99,6 +100,9 @@ class Sweep {
     const auto again = llvm_.assemble(theirs.text);
     return !again || again->words != theirs.words;
   }
+
+  /// Without a disassembler, what we wrote may hold things that no assembler can reproduce.
+  static bool is_lossy(const Instruction& ours) { return decoder::stray_bits(ours) != Words{}; }
 
   void agree(const Instruction& ours, const LlvmInstruction& theirs) {
     ++report_.same;

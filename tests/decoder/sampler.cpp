@@ -35,6 +35,8 @@ Words Sampler::plausible(const Descriptor& descriptor) {
       if (field == Field::partner_parity || !one_in(is_usual ? 2 : rarity)) return;
       fields[field].write(words.data(), int64_t{immediate()} << fields[field].shift);
     });
+    constexpr unsigned kRowBroadcast = 0x150;  // DPP's only control for 64-bit values
+    if (one_in(4)) fields[Field::dpp_control].write(words.data(), kRowBroadcast + random_() % 16);
     for (const isa::Parameter& parameter : part.operation->parameters()) {
       fill_operand(part, parameter, words);
     }
