@@ -19,7 +19,7 @@ alignas(32) constexpr uint32_t kDwordSteps[] = {0, 4, 8, 12, 16, 20, 24, 28};
 U32 strip_at(const void* lanes) { return U32::of(primitive::load(lanes)); }
 bool all(Bit bit) { return primitive::compress_mask(bit.word) == kWholeStrip; }
 
-/// Where every lane's bytes are. An inactive lane is given an address that is safe to read.
+/// Where every lane's bytes are. An inactive lane's offset is 0.
 template <bool kAllActive>
 class WaveAccess {
  public:
@@ -39,10 +39,15 @@ class WaveAccess {
   void load() const {
     if (access_.bytes < 4) return load_subwords();
     for_each_word([&](const std::byte* base, uint32_t* row) {
-      for_each_strip([&](unsigned lane) {
-        const U32 loaded = load_strip(base, lane);
-        primitive::store(row + lane, if_active(lane, loaded, strip_at(row + lane)).word);
-      });
+      // Divergent lanes seldom form a pattern, and looking for one would be a wrong guess each
+      // time.
+      if constexpr (!kAllActive) {
+        for_each_lane(mask_,
+                      [&](unsigned lane) { std::memcpy(row + lane, base + offsets_[lane], 4); });
+      } else {
+        for_each_strip(
+            [&](unsigned lane) { primitive::store(row + lane, load_strip(base, lane).word); });
+      }
     });
   }
 
@@ -50,11 +55,12 @@ class WaveAccess {
     if (access_.bytes == 1) return scatter<1>(host_, frame_ + access_.data, mask_);
     if (access_.bytes == 2) return scatter<2>(host_, frame_ + access_.data, mask_);
     for_each_word([&](std::byte* base, const uint32_t* row) {
+      if constexpr (!kAllActive) return scatter<4>(base, row, mask_);
       for_each_strip([&](unsigned lane) {
-        if (all(active(lane)) && is_adjacent(lane)) {
+        if (is_adjacent(lane)) {
           primitive::store(base + offsets_[lane], primitive::load(row + lane));
         } else {
-          scatter<4>(base, row, mask_ & uint64_t{kWholeStrip} << lane);
+          scatter<4>(base, row, uint64_t{kWholeStrip} << lane);
         }
       });
     });
@@ -128,7 +134,8 @@ class WaveAccess {
       const auto [offset, fits] = kWide
                                       ? place_in_window({low, strip_at(highs + lane)}, origin, last)
                                       : results(low - origin.low, low - origin.low <= last);
-      primitive::store(offsets_ + lane, if_active(lane, offset, 0).word);
+      primitive::store(offsets_ + lane,
+                       (kAllActive ? offset : select(active(lane), offset, 0)).word);
       inside = inside && (fits || !active(lane));
     });
     asm("" : "+m"(offsets_));  // loading one back is cheaper than extracting it
@@ -148,10 +155,6 @@ class WaveAccess {
       whole = whole && (own & 3) <= most_skew;
     });
     return all(whole);
-  }
-
-  U32 if_active(unsigned lane, U32 value, U32 otherwise) const {
-    return kAllActive ? value : select(active(lane), value, otherwise);
   }
 
   Wave& wave_;

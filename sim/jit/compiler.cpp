@@ -82,7 +82,7 @@ class BlockEmitter {
 
   void call(const x86::Gp& result, auto* function, const void* argument) {
     InvokeNode* invoke = nullptr;
-    cc_.invoke(&invoke, Imm(reinterpret_cast<void*>(function)),
+    cc_.invoke(&invoke, Imm(reinterpret_cast<uintptr_t>(function)),
                FuncSignatureT<void*, void*, const void*>());
     invoke->setArg(0, wave_);
     invoke->setArg(1, Imm(argument));

@@ -24,6 +24,10 @@ struct Subword {
 
 inline Slot extract(Builder& b, Slot from, Subword part, bool sign_extend = false) {
   if (part.width == 32) return from;
+  if (part.offset + part.width == 32) {
+    return b.apply(sign_extend ? "v_ashrrev_i32" : "v_lshrrev_b32",
+                   {b.constant_row(part.offset), from});
+  }
   return b.apply(sign_extend ? "v_bfe_i32" : "v_bfe_u32",
                  {from, b.constant_row(part.offset), b.constant_row(part.width)});
 }
