@@ -13,6 +13,8 @@ using isa::Parameter;
 /// Whether Parts holds the field itself, rather than in its operands.
 bool is_free_standing(Field field) {
   switch (field) {
+    case Field::dst_op_sel:
+    case Field::enable:
     case Field::src0_sext:
     case Field::src1_sext:
     case Field::nsa0:
@@ -24,12 +26,16 @@ bool is_free_standing(Field field) {
   }
 }
 
-/// op_sel and op_sel_hi belong to the operands, except where they select something else.
-bool is_in_operands(const Instruction& instruction, Field field) {
-  if (field != Field::op_sel && field != Field::op_sel_hi) return false;
-  const auto sources = instruction.descriptor().sources();
-  const auto takes_a_bit = [](const Parameter& p) { return source_bit(p.slot) < 3 && !p.tile; };
-  return std::ranges::count_if(sources, takes_a_bit) >= instruction.layout().fields[field].width;
+/// The bits of a free-standing field that operands hold instead. The rest of op_sel selects other
+/// things, such as a byte of the result.
+int64_t bits_in_operands(const Instruction& instruction, Field field) {
+  if (field == Field::dst_op_sel) return instruction.has(Field::dst) ? 1 : 0;
+  if (field != Field::op_sel && field != Field::op_sel_hi) return 0;
+  int64_t bits = 0;
+  for (const Parameter& source : instruction.descriptor().sources()) {
+    if (!source.tile && source.type != isa::Type::mask) bits |= int64_t{1} << source_bit(source.slot);
+  }
+  return bits;
 }
 
 /// Writes the parts of one descriptor, or of one half of a pair. What does not fit is left out;
@@ -97,7 +103,6 @@ class Writer {
     set_bit(Field::acc, 0, is_agpr && holds_data(slot));
     set_bit(Field::src_acc, source_bit(slot), is_agpr);
     set_bit(Field::address_named, 0, slot == Field::address);
-    set_bit(Field::enable, export_bit(slot), true);
     const bool is_upper = descriptor_.layout->is(isa::LayoutFlag::true16) && operand.high;
     set(slot, isa::kFirstVgprSelector * !fields_[slot].vgpr + operand.index % 256 + 128 * is_upper);
   }
@@ -153,9 +158,8 @@ Parts parts_of(const Instruction& instruction) {
   for (unsigned i = 0; i < instruction.source_count(); ++i)
     parts.sources.push_back(instruction.source(i));
   instruction.layout().fields.for_each(Field::neg, [&](Field field) {
-    if (is_free_standing(field) && !is_in_operands(instruction, field)) {
-      parts[field] = instruction.field(field);
-    }
+    if (!is_free_standing(field)) return;
+    parts[field] = instruction.field(field) & ~bits_in_operands(instruction, field);
   });
   return parts;
 }

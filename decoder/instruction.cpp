@@ -80,7 +80,7 @@ void Instruction::read_modifiers(const Parameter& parameter, Operand& operand) c
     return;
   }
   const unsigned i = source_bit(parameter.slot);
-  if (i >= 3 || parameter.type == isa::Type::mask) return;
+  if (i >= 3 || parameter.type == isa::Type::mask || layout().words == 1) return;
   operand.neg = bit(Field::neg, i) || bit(Field::neg_lo, i);
   operand.abs = bit(Field::abs, i);
   operand.neg_hi = bit(Field::neg_hi, i);

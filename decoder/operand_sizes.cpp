@@ -147,6 +147,13 @@ bool has_result(const Instruction& instruction) {
          instruction.field(Field::th) % 2 != 0;
 }
 
+/// A compressed export has two components in each of its first two sources.
+bool exports(const Instruction& instruction, Field slot) {
+  const unsigned i = slot == Field::src3 ? 3 : source_bit(slot);
+  const unsigned components = is_set(instruction, Field::compr) ? 3 << 2 * i : 1 << i;
+  return (instruction.field(Field::enable) & components) != 0;
+}
+
 unsigned role_words(const Instruction& instruction, const Parameter& parameter) {
   switch (parameter.slot) {
     case Field::dst: return has_result(instruction) ? data_words(instruction, parameter) : 0;
@@ -154,6 +161,7 @@ unsigned role_words(const Instruction& instruction, const Parameter& parameter) 
     case Field::address: return address_words(instruction);
     case Field::base:
       if (instruction.descriptor().format != Format::flat) return parameter.words;
+      if (instruction.operation().parameters().size() == 1) return parameter.words;  // tensor_save
       return has_scalar_base(instruction) ? parameter.words : 0;
     default: return parameter.words;
   }
@@ -166,9 +174,7 @@ uint8_t operand_words(const Instruction& instruction, const Parameter& parameter
   if (parameter.type == isa::Type::words) return role_words(instruction, parameter);
   if (parameter.tile) return tile_words(instruction, parameter);
   if (parameter.slot == Field::soffset) return instruction.has(Field::soffset) ? 1 : 0;
-  if (instruction.has(Field::enable)) {
-    return instruction.field(Field::enable) >> export_bit(parameter.slot) & 1;
-  }
+  if (instruction.has(Field::enable)) return exports(instruction, parameter.slot) ? 1 : 0;
   return parameter.words;
 }
 

@@ -24,9 +24,6 @@ inline unsigned source_bit(Field slot) {
   return is_source ? static_cast<unsigned>(slot) - static_cast<unsigned>(Field::src0) : 31;
 }
 
-/// An export source's bit in `enable`.
-inline unsigned export_bit(Field slot) { return slot == Field::src3 ? 3 : source_bit(slot); }
-
 /// Whether the `acc` field is about this slot.
 inline bool holds_data(Field slot) {
   return slot == Field::dst || slot == Field::data || slot == Field::data1;

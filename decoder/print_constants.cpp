@@ -52,9 +52,11 @@ std::optional<unsigned> inline_twin(const isa::Target& target, uint32_t word, Ty
 
 void print_long_literal(Text& text, const isa::Parameter& parameter, uint64_t value) {
   const bool is_f64 = parameter.shown_as == Type::f64;
-  if (static_cast<uint32_t>(is_f64 ? value : value >> 32) != 0) {
+  const bool is_constant = parameter.slot == Field::literal;
+  const auto low = static_cast<uint32_t>(value);
+  if (value >> 32 != 0 && (low != 0 || !is_f64)) {
     text << Hex{value};
-  } else if (parameter.slot == Field::literal && value != 0) {
+  } else if (is_constant && low == 0 && value != 0) {
     text << Hex{value >> 32};  // It has two words, however it is written.
   } else {
     text << "lit64(" << Hex{value} << ')';
@@ -82,7 +84,9 @@ void print_constant(Text& text, const Instruction& instruction, const isa::Param
   }
   const uint32_t word = instruction.words()[instruction.layout().words];
   const auto twin = inline_twin(instruction.target(), word, type);
-  if (twin && (instruction.descriptor().format == Format::sopk || type == Type::f64)) {
+  // LLVM's text would not assemble back here, and for GFX6 and GFX7 nothing asks us to follow it.
+  const bool has_disassembler = instruction.target().generation >= Generation::gfx8;
+  if (twin && has_disassembler && (instruction.descriptor().format == Format::sopk || type == Type::f64)) {
     print_inline_constant(text, *twin, type);
   } else if (is_marked_literal(instruction, parameter, operand)) {
     text << "lit(" << Hex{word} << ')';

@@ -125,8 +125,20 @@ bool is_silent(const Instruction& instruction, const Parameter& parameter, const
   }
 }
 
+/// The target, then the register of each of four components.
+void print_export(Text& text, const Instruction& instruction) {
+  print_immediate(text << ' ', instruction, Immediate::target, instruction.source(0).value);
+  Separator comma(", ", " ");
+  for (unsigned i = 0; i < 4; ++i) {
+    const Operand source = instruction.source(1 + (i >> instruction.field(Field::compr)));
+    text << comma();
+    (instruction.field(Field::enable) >> i & 1) != 0 ? text << 'v' << source.index : text << "off";
+  }
+}
+
 void print_operands(Text& text, const Instruction& instruction) {
   const Descriptor& descriptor = instruction.descriptor();
+  if (descriptor.format == Format::exp) return print_export(text, instruction);
   Separator comma(", ", " ");
   bool offset_is_apart = false;
   for (const auto parameters : {descriptor.results(), descriptor.sources()}) {
@@ -144,7 +156,6 @@ void print_operands(Text& text, const Instruction& instruction) {
         print_operand(text, instruction, parameter, operand);
       }
       offset_is_apart = offset_is_apart || parameter.slot == Field::offset;
-      if (parameter.slot == Field::target) comma = Separator(", ", " ");
     }
   }
 }

@@ -8,7 +8,9 @@ namespace gfxsim::decoder {
 std::optional<Instruction> shrink(const Instruction& instruction) {
   const Descriptor& wide = instruction.descriptor();
   if (wide.format != Format::vop3) return std::nullopt;
-  const Parts parts = parts_of(instruction);
+  Parts parts = parts_of(instruction);
+  // Bits that no operand has, an accumulator's and a lane mask's, select nothing here.
+  parts[Field::op_sel] = parts[Field::dst_op_sel] = 0;
   // An operation's forms follow each other, the 32-bit ones first.
   const Descriptor* first =
       Decoder(instruction.target(), instruction.wave_size()).descriptors().data();

@@ -216,7 +216,9 @@ class Fitting:
             return "none"
         if modifier:
             return modifier if self.format not in ("vop3", "vop3p") else "e64_dpp"
-        return "none" if not both_sizes else "e64" if self.format == "vop3" else "e32"
+        if not both_sizes or "no_suffix" in self.settings:
+            return "none"
+        return "e64" if self.format == "vop3" else "e32"
 
 
 def slots(signature: Signature) -> set[str]:

@@ -69,6 +69,21 @@ TEST(Decoder, AnyWordsGiveOneAnswerHoweverManyFollow) {
   }
 }
 
+TEST(Decoder, FindsFormsByMnemonicOrByOperation) {
+  const auto formats = [](const char* target, const char* name) {
+    std::vector<std::string_view> names;
+    for (const auto* form : Decoder(isa::target_named(target), 32).descriptors_named(name)) {
+      names.push_back(name_of(form->format));
+    }
+    return names;
+  };
+  EXPECT_THAT(formats("gfx1030", "V_ADD_F64"), ::testing::ElementsAre("VOP3"));
+  EXPECT_THAT(formats("gfx1030", "v_add_f32_e32"), ::testing::ElementsAre("VOP2"));
+  EXPECT_THAT(formats("gfx1030", "s_and_not1_b32"), ::testing::ElementsAre("SOP2"));
+  EXPECT_THAT(formats("gfx1100", "v_dual_and_b32"), ::testing::ElementsAre("VOPD"));
+  EXPECT_THAT(formats("gfx1100", "v_add"), ::testing::IsEmpty());
+}
+
 TEST(ConstantBus, CountsDistinctScalarValues) {
   const struct {
     const char* target;

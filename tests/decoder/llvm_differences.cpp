@@ -46,6 +46,7 @@ constexpr Correction kCorrections[] = {
     {"s_@(setreg_*|denorm_mode|round_mode)", {}, {.uses = {mode}}},
     {"s_@(barrier_signal*|barrier_join|get_barrier_state|wakeup_barrier)", {}, {.uses = {m0}}},
     {"v_@(movrelsd_2|swaprel)_b32", {.uses = {exec}}},
+    {"v_interp_p2_f16", {.uses = {m0}}},
     {"scratch_*", {.uses = {flat_scratch}}},
 };
 
@@ -83,10 +84,13 @@ bool llvm_invents(const isa::Target& target, const LlvmInstruction& theirs) {
          ((mentions("src_shared") || mentions("src_private")) && generation < Generation::gfx9);
 }
 
-bool text_may_differ(const Instruction& instruction) {
+bool text_may_differ(const Instruction& instruction, const LlvmInstruction& theirs) {
+  // If a scaled product has an illegal operand, LLVM decodes its first half alone.
+  if (instruction.has(Field::src4) && theirs.words.size() < instruction.layout().words) return true;
+
   // LLVM types these operations' operands differently from one generation to the next.
   const bool has_literal = instruction.words().size() > instruction.layout().words;
-  if (has_literal && is_named(instruction, "v_@(cvt_pk_f32_?f8|cvt_pk_f32_fp8|pk_fmac_f16)"))
+  if (has_literal && is_named(instruction, "v_@(cvt_pk_f32_?f8|cvt_pk_f32_fp8|pk_fmac_f16|cmp?(x)_class_f16)"))
     return true;
 
   // A scalar result's field has room for selectors that cannot be written. We ignore its top bit.

@@ -13,7 +13,7 @@ bool llvm_may_lack(const decoder::Descriptor& descriptor);
 /// Words that LLVM decodes although the target cannot run them.
 bool llvm_invents(const isa::Target& target, const LlvmInstruction& theirs);
 
-bool text_may_differ(const decoder::Instruction& instruction);
+bool text_may_differ(const decoder::Instruction& instruction, const LlvmInstruction& theirs);
 
 struct ImplicitOperands {
   isa::ImplicitSet uses;

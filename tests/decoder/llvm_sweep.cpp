@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "decoder/decoder.h"
-#include "decoder/encoder.h"
 #include "tests/decoder/llvm_differences.h"
 #include "tests/decoder/llvm_oracle.h"
 #include "tests/decoder/sampler.h"
@@ -87,9 +86,9 @@ class Sweep {
     if (!theirs) return;
     if (decodes && text == theirs->text && std::ranges::equal(ours.words(), theirs->words)) {
       agree(ours, *theirs);
-    } else if (llvm_invents(target_, *theirs) || (decodes && text_may_differ(ours))) {
+    } else if (llvm_invents(target_, *theirs) || (decodes && text_may_differ(ours, *theirs))) {
       ++report_.deliberate;
-    } else if (llvm_.can_disassemble() ? is_lossy(*theirs) : is_lossy(ours)) {
+    } else if (llvm_.can_disassemble() ? is_lossy(*theirs) : reads_back(*theirs)) {
       ++report_.lossy;
     } else {
       problem("{:08X}: '{}', but LLVM has '{}'", fmt::join(theirs->words, " "), text, theirs->text);
@@ -101,8 +100,13 @@ class Sweep {
     return !again || again->words != theirs.words;
   }
 
-  /// Without a disassembler, what we wrote may hold things that no assembler can reproduce.
-  static bool is_lossy(const Instruction& ours) { return decoder::stray_bits(ours) != Words{}; }
+  /// The assembler drops stray bits and prefers short encodings, but we must agree on its words.
+  bool reads_back(const LlvmInstruction& theirs) const {
+    Instruction ours;
+    const auto status = decoder_.decode(theirs.words, ours);
+    if (status == decoder::DecodeStatus::truncated) return true;  // It drops a VOP3 literal's word.
+    return status == decoder::DecodeStatus::ok && to_text(ours) == theirs.text;
+  }
 
   void agree(const Instruction& ours, const LlvmInstruction& theirs) {
     ++report_.same;

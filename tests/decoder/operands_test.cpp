@@ -38,6 +38,10 @@ TEST(Operations, OtherSpellingsOfOneMeaningAreOneOperation) {
       {"gfx942", "global_load_short_d16_hi v0, v[2:3], off", "global_load_d16_hi_b16"},
       {"gfx942", "global_atomic_smax_x2 v[0:1], v[2:3], off", "global_atomic_max_i64"},
       {"gfx942", "ds_cmpst_b32 v0, v1, v2", "ds_cmpst_b32"},
+      {"gfx600", "v_add_i32 v0, vcc, v1, v2", "v_add_co_u32"},
+      {"gfx803", "v_add_u32 v0, vcc, v1, v2", "v_add_co_u32"},
+      {"gfx900", "v_add_i32 v0, v1, v2", "v_add_nc_i32"},
+      {"gfx90a", "v_mfma_f32_4x4x4bf16_1k a[0:3], v[0:1], v[2:3], 0", "v_mfma_f32_4x4x4_16b_bf16"},
       {"gfx1201", "s_add_co_ci_u32 s0, s1, s2", "s_addc_u32"},
       {"gfx1201", "v_mad_co_u64_u32 v[0:1], null, v2, v3, 0", "v_mad_u64_u32"},
       {"gfx1201", "v_max_num_f32 v0, v1, v2", "v_max_num_f32"},
@@ -114,6 +118,8 @@ TEST(Operands, ConstantsWidenByTheOperandsType) {
       {"gfx1100", "v_fma_mix_f32 v0, 1.0, v1, v2", 0, 0x3f800000},
       {"gfx1100", "v_fma_mix_f32 v0, 1.0, v1, v2 op_sel_hi:[1,0,0]", 0, 0x3c00},
       {"gfx942", "v_pk_mul_f32 v[0:1], 2.0, v[2:3]", 0, 0x40000000},
+      {"gfx1250", "v_add_f64 v[0:1], 0x400921fb54442d18, v[2:3]", 0, 0x400921fb54442d18},
+      {"gfx1250", "v_pk_add_bf16 v0, 1.0, v1", 0, 0x3f800000},
       {"gfx942", "s_movk_i32 s0, 0x8000", 0, 0xffffffffffff8000},
       {"gfx942", "s_cmpk_lt_u32 s0, 0x8000", 1, 0x8000},
       {"gfx942", "s_branch -2", 0, 0xfffffffffffffffe},
@@ -132,6 +138,12 @@ TEST(Operands, AVopdPairHasTwoPlainHalves) {
   EXPECT_EQ(pair.half(1).result(0), vgpr(3, Type::b32));
   EXPECT_EQ(pair.half(1).source(0).value, 0x77U);
   EXPECT_EQ(pair.half(1).source(2), implicit_vcc(1));
+}
+
+TEST(Operands, Gfx1250ReachesHighRegistersThroughMode) {
+  auto instruction = assembled("gfx1250", "v_fmamk_f32 v1, v2, 0x1234, v3");
+  instruction.set_vgpr_msb(assembled("gfx1250", "s_set_vgpr_msb 0x63").vgpr_msb_after());
+  EXPECT_EQ(to_text(instruction), "v_fmamk_f32 v1 /*v257*/, v2 /*v770*/, 0x1234, v3 /*v515*/");
 }
 
 TEST(MemoryOperands, AbsentRolesHaveNoKind) {
@@ -171,6 +183,7 @@ TEST(MemoryOperands, OffsetsAreSignedWhereTheTargetSaysSo) {
   EXPECT_EQ(offset("gfx942", "flat_load_dword v0, v[2:3] offset:4095"), 4095);
   EXPECT_EQ(offset("gfx1201", "flat_load_b32 v0, v[2:3] offset:-8388608"), -8388608);
   EXPECT_EQ(offset("gfx1100", "s_load_b32 s0, s[2:3], -0x10"), -16);
+  EXPECT_EQ(offset("gfx700", "s_load_dword s0, s[2:3], 0x1234"), 4 * 0x1234);
   EXPECT_EQ(offset("gfx1100", "ds_load_b32 v0, v1 offset:65535"), 65535);
 }
 

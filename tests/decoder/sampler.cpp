@@ -57,7 +57,7 @@ uint32_t Sampler::selector(const isa::Bits& bits, unsigned alignment) {
   if (bits.width == 9 && !one_in(3))
     return isa::kFirstVgprSelector + aligned_below(one_in(3) ? 224 : 100);
   switch (random_() % (bits.width < 8 ? 4 : 8)) {
-    case 0: return 102 + random_() % 26;  // special registers
+    case 0: return one_in(2) ? 106 : 102 + random_() % 26;  // VCC, and the other special registers
     case 1: return 124 + random_() % 4;   // M0, null, EXEC, and each generation's `off`
     case 4: return 128 + random_() % 81;  // integers
     case 5: return 230 + random_() % 26;  // floats, and what surrounds them

@@ -1,4 +1,6 @@
 gfxsim_test(isa_test SOURCES operation_test.cpp target_test.cpp LIBRARIES gfxsim_isa)
+target_compile_definitions(isa_test PRIVATE
+  IMPLICIT_SNAPSHOT="${CMAKE_CURRENT_SOURCE_DIR}/implicit_operands.txt")
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME tablegen_test

@@ -1,6 +1,14 @@
 #include "isa/operation.h"
 
+#include <fstream>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include <fmt/format.h>
 #include <gtest/gtest.h>
+
+#include "isa/tables.h"
 
 namespace gfxsim::isa {
 namespace {
@@ -47,6 +55,49 @@ TEST(Operations, OnlyThoseWithoutEffectsAreWaits) {
   for (const char* name : {"s_nop", "s_sleep", "s_barrier", "s_barrier_wait", "s_sendmsg"}) {
     EXPECT_FALSE(operation_named(name)->is(OperationFlag::wait)) << name;
   }
+}
+
+std::string described(ImplicitSet uses, ImplicitSet defs) {
+  const auto list = [](ImplicitSet states) {
+    return states.empty() ? "nothing" : fmt::format("{}", fmt::join(names_of(states, 64), " "));
+  };
+  return fmt::format("uses {}; defines {}", list(uses), list(defs));
+}
+
+/// Every operation under what it uses and defines, and then under what some of its forms add.
+std::string implicit_snapshot() {
+  std::map<std::string, std::set<std::string_view>> groups;
+  for (const Operation& operation : operations()) {
+    groups["Always " + described(operation.implicit_uses, operation.implicit_defs)].insert(operation.name);
+  }
+  for (const tables::Real& real : tables::kReals) {
+    const Layout& layout = tables::kLayouts[real.layout];
+    if (layout.implicit_uses.empty() && layout.implicit_defs.empty()) continue;
+    groups[fmt::format("In some {} forms also {}", name_of(layout.format),
+                       described(layout.implicit_uses, layout.implicit_defs))]
+        .insert(operations()[real.operation].name);
+  }
+  std::string text;
+  for (const auto& [heading, names] : groups) {
+    text += heading + ":\n";
+    std::string line = " ";
+    for (const std::string_view name : names) {
+      if (line.size() + name.size() >= 100) text += std::exchange(line, " ") + '\n';
+      line += fmt::format(" {}", name);
+    }
+    text += line + "\n\n";
+  }
+  return text;
+}
+
+TEST(Operations, KeepTheirImplicitOperands) {
+  std::stringstream committed;
+  committed << std::ifstream(IMPLICIT_SNAPSHOT).rdbuf();
+  const std::string current = implicit_snapshot();
+  if (current == committed.str()) return;
+  const std::string path = ::testing::TempDir() + "implicit_operands.txt";
+  std::ofstream(path) << current;
+  FAIL() << "Implicit operands changed. If that is meant, copy " << path << " to " IMPLICIT_SNAPSHOT;
 }
 
 }  // namespace

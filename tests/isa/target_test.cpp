@@ -17,7 +17,24 @@ TEST(Targets, AnUnknownNameListsTheKnownOnes) {
   EXPECT_THAT([] { target_named("gfx1"); }, ThrowsMessage<InputError>(HasSubstr("gfx1100")));
 }
 
+TEST(Targets, HaveOldNamesAndThoseOfProducts) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"tahiti", "gfx600"}, {"GFX90A", "gfx90a"}, {"mi300x", "gfx942"}, {"AMD Instinct MI250X", "gfx90a"},
+      {"Radeon RX 7900 XTX", "gfx1100"}, {"Radeon PRO W7900", "gfx1100"}, {"gfx11-generic", "gfx11-generic"}};
+  for (const auto& [alias, name] : cases) EXPECT_EQ(target_named(alias).name, name);
+  for (const char* name : {"", "Radeon", "RX"}) EXPECT_THROW(target_named(name), InputError) << name;
+}
+
+TEST(Targets, RunTheirOwnCodeAndThatOfTheirGenericTarget) {
+  const Target& target = target_named("gfx1151");
+  EXPECT_TRUE(target.runs_code_for(target));
+  EXPECT_TRUE(target.runs_code_for(target_named("gfx11-generic")));
+  EXPECT_FALSE(target.runs_code_for(target_named("gfx1150")));
+  EXPECT_FALSE(target_named("gfx908").runs_code_for(target_named("gfx9-generic")));
+}
+
 TEST(Targets, NopIgnoresTheBitsPastItsWidth) {
+  EXPECT_EQ(target_named("gfx700").nop_wait_states(0xffff), 8U);
   EXPECT_EQ(target_named("gfx942").nop_wait_states(0), 1U);
   EXPECT_EQ(target_named("gfx942").nop_wait_states(0xffff), 16U);
   EXPECT_EQ(target_named("gfx1201").nop_wait_states(0xffff), 128U);
