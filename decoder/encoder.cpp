@@ -33,7 +33,8 @@ int64_t bits_in_operands(const Instruction& instruction, Field field) {
   if (field != Field::op_sel && field != Field::op_sel_hi) return 0;
   int64_t bits = 0;
   for (const Parameter& source : instruction.descriptor().sources()) {
-    if (!source.tile && source.type != isa::Type::mask) bits |= int64_t{1} << source_bit(source.slot);
+    if (!source.tile && source.type != isa::Type::mask)
+      bits |= int64_t{1} << source_bit(source.slot);
   }
   return bits;
 }

@@ -86,7 +86,8 @@ void print_constant(Text& text, const Instruction& instruction, const isa::Param
   const auto twin = inline_twin(instruction.target(), word, type);
   // LLVM's text would not assemble back here, and for GFX6 and GFX7 nothing asks us to follow it.
   const bool has_disassembler = instruction.target().generation >= Generation::gfx8;
-  if (twin && has_disassembler && (instruction.descriptor().format == Format::sopk || type == Type::f64)) {
+  if (twin && has_disassembler &&
+      (instruction.descriptor().format == Format::sopk || type == Type::f64)) {
     print_inline_constant(text, *twin, type);
   } else if (is_marked_literal(instruction, parameter, operand)) {
     text << "lit(" << Hex{word} << ')';

@@ -63,7 +63,9 @@ void output_modifier(const Modifier& m) {
 
 /// With a scale or a byte select, a list has a third member that no bit stands for.
 unsigned listed_sources(const Modifier& m) {
-  return m.instruction.has(Field::src4) || (m.instruction.has(Field::byte_sel) && m.width() == 2) ? 3 : m.width();
+  return m.instruction.has(Field::src4) || (m.instruction.has(Field::byte_sel) && m.width() == 2)
+             ? 3
+             : m.width();
 }
 
 void op_sel(const Modifier& m) {

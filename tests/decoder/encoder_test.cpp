@@ -45,8 +45,9 @@ void for_all_instructions(WordsFor words_for, Property property) {
         Instruction instruction;
         const Words words = (sampler.*words_for)(descriptor);
         if (decoder.decode(words, instruction) != DecodeStatus::ok) continue;
-        ASSERT_TRUE(property(instruction)) << fmt::format(
-            "{} {:08X}: {}", instruction.target().name, fmt::join(words, " "), to_text(instruction));
+        ASSERT_TRUE(property(instruction))
+            << fmt::format("{} {:08X}: {}", instruction.target().name, fmt::join(words, " "),
+                           to_text(instruction));
       }
     }
   }
@@ -113,7 +114,8 @@ std::pair<Registers, isa::ImplicitSet> touched(const Instruction& instruction, b
     const Operand operand = instruction.operand(parameter);
     if (!operand.implicit) add(registers, operand);
   }
-  const isa::ImplicitSet state = written ? instruction.implicit_defs() : instruction.implicit_uses();
+  const isa::ImplicitSet state =
+      written ? instruction.implicit_defs() : instruction.implicit_uses();
   if (state.contains(isa::Implicit::vcc)) {
     add(registers, {.kind = OperandKind::special,
                     .words = static_cast<uint8_t>(instruction.wave_size() / 32),

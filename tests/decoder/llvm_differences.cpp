@@ -90,7 +90,8 @@ bool text_may_differ(const Instruction& instruction, const LlvmInstruction& thei
 
   // LLVM types these operations' operands differently from one generation to the next.
   const bool has_literal = instruction.words().size() > instruction.layout().words;
-  if (has_literal && is_named(instruction, "v_@(cvt_pk_f32_?f8|cvt_pk_f32_fp8|pk_fmac_f16|cmp?(x)_class_f16)"))
+  if (has_literal &&
+      is_named(instruction, "v_@(cvt_pk_f32_?f8|cvt_pk_f32_fp8|pk_fmac_f16|cmp?(x)_class_f16)"))
     return true;
 
   // A scalar result's field has room for selectors that cannot be written. We ignore its top bit.
@@ -116,8 +117,10 @@ ImplicitOperands corrected_implicit_operands(const Instruction& instruction,
   // An SDWA compare writes VCC only if it names no other result, which the descriptor cannot know.
   if (instruction.has(Field::sdst_named)) implicit.defs.erase(vcc);
   // GFX8's always does, which LLVM omits.
-  if (instruction.result_count() != 0 && instruction.descriptor().modifier == isa::FormatModifier::sdwa &&
- !instruction.has(Field::sdst_named) && instruction.result(0).implicit) implicit.defs.insert(vcc);
+  if (instruction.result_count() != 0 &&
+      instruction.descriptor().modifier == isa::FormatModifier::sdwa &&
+      !instruction.has(Field::sdst_named) && instruction.result(0).implicit)
+    implicit.defs.insert(vcc);
   return implicit;
 }
 

@@ -68,7 +68,8 @@ std::string described(ImplicitSet uses, ImplicitSet defs) {
 std::string implicit_snapshot() {
   std::map<std::string, std::set<std::string_view>> groups;
   for (const Operation& operation : operations()) {
-    groups["Always " + described(operation.implicit_uses, operation.implicit_defs)].insert(operation.name);
+    groups["Always " + described(operation.implicit_uses, operation.implicit_defs)].insert(
+        operation.name);
   }
   for (const tables::Real& real : tables::kReals) {
     const Layout& layout = tables::kLayouts[real.layout];
@@ -97,7 +98,8 @@ TEST(Operations, KeepTheirImplicitOperands) {
   if (current == committed.str()) return;
   const std::string path = ::testing::TempDir() + "implicit_operands.txt";
   std::ofstream(path) << current;
-  FAIL() << "Implicit operands changed. If that is meant, copy " << path << " to " IMPLICIT_SNAPSHOT;
+  FAIL() << "Implicit operands changed. If that is meant, copy " << path
+         << " to " IMPLICIT_SNAPSHOT;
 }
 
 }  // namespace

@@ -18,11 +18,16 @@ TEST(Targets, AnUnknownNameListsTheKnownOnes) {
 }
 
 TEST(Targets, HaveOldNamesAndThoseOfProducts) {
-  const std::pair<const char*, const char*> cases[] = {
-      {"tahiti", "gfx600"}, {"GFX90A", "gfx90a"}, {"mi300x", "gfx942"}, {"AMD Instinct MI250X", "gfx90a"},
-      {"Radeon RX 7900 XTX", "gfx1100"}, {"Radeon PRO W7900", "gfx1100"}, {"gfx11-generic", "gfx11-generic"}};
+  const std::pair<const char*, const char*> cases[] = {{"tahiti", "gfx600"},
+                                                       {"GFX90A", "gfx90a"},
+                                                       {"mi300x", "gfx942"},
+                                                       {"AMD Instinct MI250X", "gfx90a"},
+                                                       {"Radeon RX 7900 XTX", "gfx1100"},
+                                                       {"Radeon PRO W7900", "gfx1100"},
+                                                       {"gfx11-generic", "gfx11-generic"}};
   for (const auto& [alias, name] : cases) EXPECT_EQ(target_named(alias).name, name);
-  for (const char* name : {"", "Radeon", "RX"}) EXPECT_THROW(target_named(name), InputError) << name;
+  for (const char* name : {"", "Radeon", "RX"})
+    EXPECT_THROW(target_named(name), InputError) << name;
 }
 
 TEST(Targets, RunTheirOwnCodeAndThatOfTheirGenericTarget) {
