@@ -1,21 +1,110 @@
 #include "sim/loader/code_file.h"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
+#include <elf.h>
+
+#include "sim/loader/assembler.h"
+#include "sim/loader/bare_kernel.h"
+#include "sim/loader/bundle.h"
 #include "sim/loader/file_kind.h"
 #include "sim/loader/input_file.h"
 
 namespace gfxsim::sim {
 namespace {
 
-CodeObject read_only_object(const SharedBytes& file) {
-  switch (recognise(file.bytes)) {
-    case FileKind::code_object: break;
-    case FileKind::bundle: throw InputError("this is an offload bundle, which is not read yet");
-    case FileKind::host_binary: throw InputError("this is a host binary, which is not read yet");
-    case FileKind::assembly: throw InputError("this is text, and assembly is not read yet");
+/// A bundle's entry for an AMD GPU. Only its ELF header has been read.
+struct Offer {
+  std::string name;
+  std::optional<TargetId> target;  // none if gfxsim cannot run it
+  SharedBytes content;
+};
+
+std::vector<Offer> offers_in(const Bundle& bundle) {
+  std::vector<Offer> offers;
+  for (const auto& [id, content] : bundle) {
+    if (id.find("amdgcn-") == std::string_view::npos) continue;
+    if (recognise(content.bytes) != FileKind::code_object) {
+      throw InputError("the bundle's entry {} is not a code object", id);
+    }
+    const auto flags = read_at<Elf64_Ehdr>(content.bytes, 0, "the ELF header").e_flags;
+    if (isa::target_for_elf_machine(static_cast<uint8_t>(flags)) == nullptr) {
+      offers.push_back({.name = fmt::format("{} (unknown to gfxsim)", id)});
+      continue;
+    }
+    const TargetId target = TargetId::from_elf_flags(flags);
+    offers.push_back({target.text(), target, content});
   }
-  return read_code_object(file);
+  return offers;
+}
+
+/// Prefers the device's own code to generic code, then the settings that ROCm has by default.
+const Offer* best_for(const TargetId& device, const std::vector<Offer>& offers) {
+  const auto rank = [&](const Offer& offer) {
+    const TargetId& id = *offer.target;
+    return std::tuple(id.target == device.target, id.xnack != Setting::on,
+                      id.sramecc != Setting::off);
+  };
+  const Offer* best = nullptr;
+  for (const Offer& offer : offers) {
+    if (!offer.target || !offer.target->runs_on(device)) continue;
+    if (best == nullptr || rank(offer) > rank(*best)) best = &offer;
+  }
+  return best;
+}
+
+[[noreturn]] void throw_other_targets(const TargetId& wanted, std::string_view present) {
+  throw InputError("there is no code for {}, only for {}", wanted.text(), present);
+}
+
+CodeObjects read_chosen(const std::vector<Bundle>& bundles, const FileOptions& options) {
+  std::set<std::string> names;
+  std::vector<SharedBytes> chosen;
+  for (const Bundle& bundle : bundles) {
+    const std::vector<Offer> offers = offers_in(bundle);
+    const Offer* best = options.target ? best_for(*options.target, offers) : nullptr;
+    for (const Offer& offer : offers) {
+      names.insert(offer.name);
+      if (options.target ? &offer == best : offer.target.has_value())
+        chosen.push_back(offer.content);
+    }
+  }
+  const std::string list = fmt::to_string(fmt::join(names, ", "));
+  if (names.empty()) throw InputError("the bundle holds no AMD GPU code");
+  if (chosen.empty() && options.target) throw_other_targets(*options.target, list);
+  if (chosen.empty()) throw InputError("the only code is for {}", list);
+  if (options.one_target && !options.target && names.size() > 1) {
+    throw InputError("choose a target with --target: {}", list);
+  }
+  CodeObjects objects;
+  for (const SharedBytes& file : chosen) {
+    objects.push_back(std::make_shared<const CodeObject>(read_code_object(file)));
+  }
+  return objects;
+}
+
+CodeObjects only(CodeObject code, const FileOptions& options) {
+  if (options.target && !code.target_id.runs_on(*options.target)) {
+    throw_other_targets(*options.target, code.target_id.text());
+  }
+  return {std::make_shared<const CodeObject>(std::move(code))};
+}
+
+CodeObjects read_any_kind(const std::filesystem::path& path, const FileOptions& options) {
+  const SharedBytes file = InputFile(path).map();
+  if (options.raw) {
+    if (!options.target) throw InputError("--raw needs --target");
+    return only(read_raw_code(file, *options.target, options.wave64), options);
+  }
+  switch (recognise(file.bytes)) {
+    case FileKind::code_object: return only(read_code_object(file), options);
+    case FileKind::bundle: return read_chosen(read_bundles(file), options);
+    case FileKind::host_binary: return read_chosen(read_host_bundles(file), options);
+    case FileKind::assembly: break;
+  }
+  return only(read_assembly(file.bytes, path, options.target, options.wave64), options);
 }
 
 /// An entry of the usual kind, not one that constructs or destroys global variables.
@@ -26,9 +115,10 @@ bool is_ordinary(const Kernel& kernel) {
 template <class Predicate>
 std::vector<KernelInCode> kernels_where(const CodeObjects& objects, const Predicate& wanted) {
   std::vector<KernelInCode> found;
+  std::set<std::string_view> seen;  // a template's instance can be in several code objects
   for (const auto& code : objects) {
     for (const Kernel& kernel : code->kernels) {
-      if (wanted(kernel)) found.push_back({code, &kernel});
+      if (wanted(kernel) && seen.insert(kernel.name).second) found.push_back({code, &kernel});
     }
   }
   return found;
@@ -36,11 +126,7 @@ std::vector<KernelInCode> kernels_where(const CodeObjects& objects, const Predic
 
 std::vector<KernelInCode> kernels_named(const CodeObjects& objects, std::string_view name) {
   auto found = kernels_where(objects, [&](const Kernel& kernel) { return kernel.name == name; });
-  if (!found.empty()) {
-    // A template's instance can be in several of a program's code objects.
-    found.resize(1);
-    return found;
-  }
+  if (!found.empty()) return found;
   return kernels_where(objects, [&](const Kernel& kernel) {
     return demangle(kernel.name) == name || short_name(kernel.name) == name;
   });
@@ -62,14 +148,7 @@ std::string list_of(const std::vector<KernelInCode>& kernels) {
 }  // namespace
 
 CodeObjects read_code_file(const std::filesystem::path& path, const FileOptions& options) {
-  return naming_file(path.native(), [&] {
-    const auto code = std::make_shared<const CodeObject>(read_only_object(InputFile(path).map()));
-    if (options.target && !code->target_id.runs_on(*options.target)) {
-      throw InputError("there is no code for {}, only for {}", options.target->text(),
-                       code->target_id.text());
-    }
-    return CodeObjects{code};
-  });
+  return naming_file(path.native(), [&] { return read_any_kind(path, options); });
 }
 
 KernelInCode choose_kernel(const CodeObjects& objects, const std::optional<std::string>& name) {

@@ -13,7 +13,10 @@ namespace gfxsim::sim {
 using CodeObjects = std::vector<std::shared_ptr<const CodeObject>>;
 
 struct FileOptions {
-  std::optional<TargetId> target;  // keeps only the code that runs on it
+  std::optional<TargetId> target;  // keeps only the code that suits it best
+  bool one_target = false;         // makes a choice of targets an error that lists them
+  bool raw = false;                // the file is bare instructions for `target`
+  bool wave64 = false;             // for code that does not state its wave size
 };
 
 /// The code objects in a file of any kind: at least one. Errors name the file.

@@ -5,6 +5,7 @@
 
 #include "sim/loader/descriptor.h"
 #include "sim/loader/elf_file.h"
+#include "sim/loader/linker.h"
 #include "sim/loader/metadata.h"
 
 namespace gfxsim::sim {
@@ -15,7 +16,6 @@ constexpr uint8_t kOsAbiPal = 65;
 constexpr uint8_t kOsAbiMesa = 66;
 constexpr uint32_t kMetadataNote = 32;
 constexpr std::string_view kDescriptorSuffix = ".kd";
-constexpr uint64_t kMaxImageBytes = uint64_t{1} << 36;
 
 unsigned read_version(const Elf64_Ehdr& header) {
   if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB) {
@@ -34,47 +34,7 @@ unsigned read_version(const Elf64_Ehdr& header) {
   return version;
 }
 
-std::vector<Segment> read_segments(const ElfFile& elf, Bytes image) {
-  std::vector<Segment> segments;
-  uint64_t end = 0;
-  for (const Elf64_Phdr& header : elf.program_headers()) {
-    if (header.p_type != PT_LOAD || header.p_memsz == 0) continue;
-    if (header.p_vaddr > kMaxImageBytes || header.p_memsz > kMaxImageBytes - header.p_vaddr) {
-      throw InputError("the segments span more than {} GiB", kMaxImageBytes >> 30);
-    }
-    if (header.p_vaddr < end || header.p_filesz > header.p_memsz) {
-      throw InputError("damaged: the segment at {:#x} overlaps another", header.p_vaddr);
-    }
-    end = header.p_vaddr + header.p_memsz;
-    segments.push_back({.address = header.p_vaddr,
-                        .size = header.p_memsz,
-                        .contents = slice(image, header.p_offset, header.p_filesz, "a segment"),
-                        .writable = (header.p_flags & PF_W) != 0,
-                        .executable = (header.p_flags & PF_X) != 0});
-  }
-  return segments;
-}
-
-void read_relocations(const ElfFile& elf, const ElfSection& table, CodeObject& code) {
-  const std::vector<ElfSymbol> symbols = elf.symbols(elf.section(table.header.sh_link));
-  for (const Elf64_Rela& entry : elf.relocations(table)) {
-    const size_t index = ELF64_R_SYM(entry.r_info);
-    if (index >= symbols.size()) throw InputError("damaged: a relocation has no symbol");
-    const auto& [name, symbol] = symbols[index];
-    const auto type = static_cast<RelocationType>(ELF64_R_TYPE(entry.r_info));
-    const bool undefined = symbol.st_shndx == SHN_UNDEF;
-    if (undefined && index != STN_UNDEF && ELF64_ST_BIND(symbol.st_info) != STB_WEAK) {
-      code.undefined_symbols.push_back(name);
-    }
-    code.relocations.push_back({.type = type,
-                                .address = entry.r_offset,
-                                .value = symbol.st_value + static_cast<uint64_t>(entry.r_addend),
-                                .absolute = type != RelocationType::relative64 &&
-                                            (undefined || symbol.st_shndx == SHN_ABS)});
-  }
-}
-
-std::vector<ElfSymbol> read_symbols(const ElfFile& elf) {
+std::vector<ElfSymbol> read_symbols(const ElfFile& elf, const SectionBases& bases) {
   const ElfSection* table = elf.section_of_type(SHT_SYMTAB);
   if (table == nullptr) table = elf.section_of_type(SHT_DYNSYM);  // all that `strip` leaves
   if (table == nullptr) throw InputError("this code object has no symbol table");
@@ -83,6 +43,9 @@ std::vector<ElfSymbol> read_symbols(const ElfFile& elf) {
     const unsigned section = symbol.entry.st_shndx;
     return symbol.name.empty() || section == SHN_UNDEF || section >= SHN_LORESERVE;
   });
+  for (ElfSymbol& symbol : symbols) {
+    symbol.entry.st_value += bases[elf.section(symbol.entry.st_shndx).index];
+  }
   return symbols;
 }
 
@@ -101,11 +64,11 @@ Kernel read_kernel(const CodeObject& code, const ElfSymbol& symbol) {
   return kernel;
 }
 
-void read_kernels_and_labels(const ElfFile& elf, CodeObject& code) {
+void read_kernels_and_labels(const ElfFile& elf, const SectionBases& bases, CodeObject& code) {
   MetadataBySymbol metadata;
   for (const Bytes note : elf.notes("AMDGPU", kMetadataNote)) metadata.merge(read_metadata(note));
 
-  for (const ElfSymbol& symbol : read_symbols(elf)) {
+  for (const ElfSymbol& symbol : read_symbols(elf, bases)) {
     const unsigned type = ELF64_ST_TYPE(symbol.entry.st_info);
     if (symbol.name.ends_with(kDescriptorSuffix)) {
       Kernel& kernel = code.kernels.emplace_back(read_kernel(code, symbol));
@@ -143,22 +106,21 @@ const CodeSymbol* CodeObject::function_at(uint64_t address) const {
   return nullptr;
 }
 
-CodeObject read_code_object(const SharedBytes& image) {
-  const ElfFile elf(image.bytes);
+CodeObject read_code_object(const SharedBytes& file) {
+  const ElfFile elf(file.bytes);
   const Elf64_Ehdr& header = elf.header();
   if (header.e_machine != EM_AMDGPU) throw InputError("this is not AMD GPU code");
-  CodeObject code{.image = image, .version = read_version(header)};
+  CodeObject code{.file = file, .version = read_version(header)};
   code.target_id = TargetId::from_elf_flags(header.e_flags);
-  if (header.e_type != ET_DYN) {
-    throw InputError("this code object is not linked; link it with `ld.lld -shared`");
-  }
-  code.segments = read_segments(elf, image.bytes);
+  const SectionBases bases = link(elf, code);
   for (const ElfSection& section : elf.sections()) {
-    if (section.header.sh_type == SHT_RELA && section.has(SHF_ALLOC)) {
-      read_relocations(elf, section, code);
-    }
+    if (!section.has(SHF_EXECINSTR) || section.bytes.empty()) continue;
+    code.sections.push_back({.name = section.name,
+                             .address = bases[section.index] + section.header.sh_addr,
+                             .file_address = section.header.sh_addr,
+                             .bytes = section.bytes});
   }
-  read_kernels_and_labels(elf, code);
+  read_kernels_and_labels(elf, bases, code);
   return code;
 }
 

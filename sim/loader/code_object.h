@@ -28,16 +28,27 @@ struct CodeSymbol {
   bool function = false;
 };
 
-/// GPU code for one target. Its addresses are ELF virtual addresses, and its views are of `image`.
+/// A section of instructions, as the file has it.
+struct CodeSection {
+  std::string_view name;
+  uint64_t address = 0;
+  uint64_t file_address = 0;  // differs only in an unlinked file, where every section is at 0
+  Bytes bytes;
+};
+
+/// GPU code for one target. Its addresses are ELF virtual addresses, given to it here if it is
+/// unlinked. Its views are of `file` and `image`.
 struct CodeObject {
-  SharedBytes image;
+  SharedBytes file;
+  SharedBytes image;  // the file, or a linked copy of it
   TargetId target_id;
-  unsigned version = 0;
+  unsigned version = 0;           // 0 for raw instructions, which are no ELF file
   std::vector<Segment> segments;  // in order, and apart
   std::vector<Relocation> relocations;
   std::vector<std::string_view> undefined_symbols;  // with any, it can be read but not run
-  std::vector<CodeSymbol> symbols;                  // by address
-  std::vector<Kernel> kernels;                      // by entry
+  std::vector<CodeSection> sections;
+  std::vector<CodeSymbol> symbols;  // by address
+  std::vector<Kernel> kernels;      // by entry
 
   const isa::Target& target() const { return *target_id.target; }
 
@@ -46,7 +57,7 @@ struct CodeObject {
   const CodeSymbol* function_at(uint64_t address) const;
 };
 
-/// Reads a linked AMDHSA code object. Throws InputError if `image` is anything else, or damaged.
-CodeObject read_code_object(const SharedBytes& image);
+/// Reads an AMDHSA code object, linked or not. Throws InputError on anything else, and on damage.
+CodeObject read_code_object(const SharedBytes& file);
 
 }  // namespace gfxsim::sim

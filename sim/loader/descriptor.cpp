@@ -8,6 +8,8 @@ namespace {
 using isa::Feature;
 using isa::Generation;
 
+constexpr unsigned kAllSgprs = 128;
+
 /// As LLVM's AMDGPUUsage lays it out under "Kernel Descriptor".
 struct StoredDescriptor {
   uint32_t group_segment_fixed_size;
@@ -37,7 +39,6 @@ unsigned vgpr_granule(const isa::Target& target, unsigned wave_size) {
 
 void read_registers(const StoredDescriptor& stored, const isa::Target& target,
                     KernelDescriptor& out) {
-  constexpr unsigned kAllSgprs = 128;
   const bool wave32 = !target.has(Feature::wave64) || bit(stored.properties, 10);
   out.wave_size = wave32 && target.has(Feature::wave32) ? 32 : 64;
   out.vgpr_count = (bits(stored.rsrc1, 5, 0) + 1) * vgpr_granule(target, out.wave_size);
@@ -95,6 +96,23 @@ Kernel read_descriptor(Bytes bytes, uint64_t address, const isa::Target& target)
   return {.entry = address + static_cast<uint64_t>(stored.entry_offset),
           .descriptor = descriptor,
           .descriptor_address = address};
+}
+
+KernelDescriptor bare_descriptor(const isa::Target& target, unsigned wave_size) {
+  constexpr uint32_t kDenormalsClampAndIeee = 0xf << 16 | 1 << 21 | 1 << 23;
+  const bool unified = target.has(Feature::unified_registers);
+  return {.wave_size = wave_size,
+          .vgpr_count = target.generation >= Generation::gfx12_5 ? 1024U
+                        : unified                                ? 512U
+                                                                 : 256U,
+          .sgpr_count = kAllSgprs,
+          .accum_offset = unified ? 256U : 0U,
+          .initial_mode = initial_mode(kDenormalsClampAndIeee, target),
+          .kernarg_pointer = true,
+          .user_sgpr_count = 2,
+          .workgroup_id = {true, true, true},
+          .private_segment = true,
+          .workitem_id_count = 3};
 }
 
 }  // namespace gfxsim::sim

@@ -81,9 +81,17 @@ std::vector<ElfSymbol> ElfFile::symbols(const ElfSection& table) const {
 
 std::vector<Elf64_Rela> ElfFile::relocations(const ElfSection& table) const {
   Elf_Data* data = data_of(handle(), table);
-  std::vector<Elf64_Rela> relocations(data->d_size / sizeof(Elf64_Rela));
+  const bool has_addends = table.header.sh_type == SHT_RELA;
+  std::vector<Elf64_Rela> relocations(data->d_size /
+                                      (has_addends ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel)));
   for (int i = 0; Elf64_Rela& relocation : relocations) {
-    checked(gelf_getrela(data, i++, &relocation), "a relocation");
+    if (has_addends) {
+      checked(gelf_getrela(data, i++, &relocation), "a relocation");
+    } else {
+      Elf64_Rel plain{};
+      checked(gelf_getrel(data, i++, &plain), "a relocation");
+      relocation = {.r_offset = plain.r_offset, .r_info = plain.r_info};
+    }
   }
   return relocations;
 }

@@ -6,6 +6,8 @@
 
 #include <elf.h>
 
+#include "sim/loader/bundle.h"
+
 namespace gfxsim::sim {
 namespace {
 
@@ -60,13 +62,11 @@ FileKind recognise(Bytes file) {
   const std::string_view start = as_text(file).substr(0, kSampleBytes);
   if (start.empty()) throw InputError("the file is empty");
   if (start.starts_with(ELFMAG)) return recognise_elf(file);
-  if (start.starts_with("__CLANG_OFFLOAD_BUNDLE__") || start.starts_with("CCOB")) {
-    return FileKind::bundle;
-  }
+  if (starts_with_bundle(file)) return FileKind::bundle;
   for (const Mark& mark : kForeignMagic) {
     if (start.starts_with(mark.text)) throw InputError("this is {}", mark.meaning);
   }
-  if (!is_text(start)) throw InputError("this is not a code object");
+  if (!is_text(start)) throw InputError("this is not a code object; bare instructions need --raw");
   for (const Mark& mark : kForeignLines) {
     if (has_line_starting(start, mark.text)) throw InputError("this is {}", mark.meaning);
   }

@@ -34,7 +34,9 @@ bool FileDescriptor::write(Bytes bytes) const {
 }
 
 InputFile::InputFile(const std::filesystem::path& path)
-    : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    : InputFile(FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC))) {}
+
+InputFile::InputFile(FileDescriptor file) : file_(std::move(file)) {
   struct stat status{};
   if (file_.get() < 0 || fstat(file_.get(), &status) != 0) throw_system_error("cannot read");
   if (S_ISREG(status.st_mode)) {

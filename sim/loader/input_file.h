@@ -33,6 +33,7 @@ class FileDescriptor {
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
+  explicit InputFile(FileDescriptor file);
 
   uint64_t size() const { return size_; }
   void read(uint64_t offset, std::span<std::byte> into) const;

@@ -26,9 +26,14 @@ std::optional<SourceLine> find_in_unit(Dwarf_Die& unit, uint64_t address) {
 
 }  // namespace
 
-LineTable::LineTable(const CodeObject& code)
-    : elf_(code.image.bytes),
-      dwarf_(dwarf_begin_elf(elf_.handle(), DWARF_C_READ, nullptr), dwarf_end) {}
+LineTable::LineTable(const CodeObject& code) : dwarf_(nullptr, dwarf_end) {
+  if (code.version == 0) return;
+  try {
+    dwarf_.reset(dwarf_begin_elf(elf_.emplace(code.image.bytes).handle(), DWARF_C_READ, nullptr));
+  } catch (const InputError&) {
+    elf_.reset();  // a damaged object's relocations can spoil the headers of its linked copy
+  }
+}
 
 std::optional<SourceLine> LineTable::find(uint64_t address) const {
   // dwarf_addrdie would need .debug_aranges, which clang does not write.

@@ -27,7 +27,7 @@ class LineTable {
   std::optional<SourceLine> find(uint64_t address) const;
 
  private:
-  ElfFile elf_;
+  std::optional<ElfFile> elf_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
 };
 

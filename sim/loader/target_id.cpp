@@ -13,10 +13,12 @@ struct SettingField {
   std::string_view name;
   Setting TargetId::* member;
   unsigned elf_shift;
+  isa::Feature feature;
 };
 
-constexpr std::array kSettings{SettingField{"sramecc", &TargetId::sramecc, 10},
-                               SettingField{"xnack", &TargetId::xnack, 8}};
+constexpr std::array kSettings{
+    SettingField{"sramecc", &TargetId::sramecc, 10, isa::Feature::sramecc},
+    SettingField{"xnack", &TargetId::xnack, 8, isa::Feature::xnack}};
 
 bool is_chosen(Setting setting) { return setting == Setting::off || setting == Setting::on; }
 
@@ -27,6 +29,9 @@ void choose(TargetId& id, std::string_view text) {
   if (!has_sign || field == kSettings.end()) {
     throw InputError("unknown target setting '{}'; there are xnack+, xnack-, sramecc+ and sramecc-",
                      text);
+  }
+  if (!id.target->has(field->feature)) {
+    throw InputError("{} has no {} setting", id.target->name, field->name);
   }
   if (is_chosen(id.*field->member)) throw InputError("{} is set twice", field->name);
   id.*field->member = text.ends_with('+') ? Setting::on : Setting::off;
@@ -71,7 +76,8 @@ std::string TargetId::text() const {
 }
 
 bool TargetId::runs_on(const TargetId& device) const {
-  return target == device.target && std::ranges::all_of(kSettings, [&](const SettingField& field) {
+  return device.target->runs_code_for(*target) &&
+         std::ranges::all_of(kSettings, [&](const SettingField& field) {
            const Setting needed = this->*field.member;
            const Setting given = device.*field.member;
            return !is_chosen(needed) || !is_chosen(given) || needed == given;

@@ -68,7 +68,8 @@ TEST(Descriptor, HasWhatTheAssemblerWasToldForCdna) {
 }
 
 TEST(Descriptor, CountsRegistersInTheGranuleOfItsWaveSize) {
-  for (const Gpu& gpu : {Gpu{"gfx1100", 32}, Gpu{"gfx1100", 64}, Gpu{"gfx1201", 32}}) {
+  for (const Gpu& gpu : {Gpu{"gfx600", 64}, Gpu{"gfx908", 64}, Gpu{"gfx1100", 32},
+                         Gpu{"gfx1100", 64}, Gpu{"gfx1250", 32}}) {
     const KernelDescriptor descriptor = descriptor_of(gpu, "");
     EXPECT_EQ(descriptor.wave_size, gpu.wave_size);
     EXPECT_EQ(descriptor.vgpr_count, 256);
@@ -150,6 +151,17 @@ TEST(CodeObject, OtherVersionsAndRuntimesAreRefusedByName) {
   EXPECT_THAT(reading_with(offsetof(Elf64_Ehdr, e_flags), 1), fails_with("EF_AMDGPU_MACH 0x01"));
 }
 
+/// What the only kernel stores through its only argument.
+int result_of(const CodeObjects& objects) {
+  Device device;
+  const Module module = device.load(objects[0]);
+  const Region& out = device.memory().allocate(4, "out");
+  const LaunchResult result = device.launch(module, *choose_kernel(objects, std::nullopt).kernel,
+                                            {.arguments = {PointerArgument{out.base}}});
+  EXPECT_FALSE(result.fault);
+  return read_at<int>(out.bytes(), 0, "out");
+}
+
 TEST(Module, SegmentsKeepTheirPermissions) {
   Device device;
   const Module module = device.load(read_code_file(compile_opencl(kSource, kGpu))[0]);
@@ -175,13 +187,7 @@ TEST(Module, ConstructorsRunWhenItIsLoaded) {
       __attribute__((constructor)) void construct(void) { answer = 42; }
       kernel void k(global int* out) { *out = answer; })",
                                                             kGpu));
-  Device device;
-  const Module module = device.load(objects[0]);
-  const Region& out = device.memory().allocate(4, "out");
-  const LaunchResult result = device.launch(module, *choose_kernel(objects, std::nullopt).kernel,
-                                            {.arguments = {PointerArgument{out.base}}});
-  EXPECT_FALSE(result.fault);
-  EXPECT_EQ(read_at<int>(out.bytes(), 0, "out"), 42);
+  EXPECT_EQ(result_of(objects), 42);
 }
 
 /// Does all that a front end does with a file. Only an InputError may come of it.
@@ -227,6 +233,32 @@ int refusals_of_damaged(const std::string& good, int attempts) {
 
 TEST(Damage, ToACodeObjectIsSurvived) {
   EXPECT_GT(refusals_of_damaged(read_file(compile_opencl(kSource, kGpu, {"-g"})), 4000), 1000);
+}
+
+TEST(Damage, ToAnUnlinkedObjectIsSurvived) {
+  const auto object = compile_opencl(kSource, kGpu, {"-g", "-c", "-fvisibility=default"});
+  EXPECT_GT(refusals_of_damaged(read_file(object), 2000), 500);
+}
+
+TEST(Damage, ToABundleIsSurvived) {
+  const auto code = compile_opencl(kSource, kGpu);
+  for (const char* option : {"--bundle-align=1", "--compress"}) {
+    const std::string bundle =
+        output_of({"clang-offload-bundler-22", "--type=o", option, "--output=-",
+                   "--input=/dev/null", "--input", code,
+                   "--targets=host-x86_64-unknown-linux-gnu-,hipv4-amdgcn-amd-amdhsa--gfx1100"});
+    EXPECT_GT(refusals_of_damaged(bundle, 1000), 250);
+  }
+}
+
+// The LLVM that comes with hipcc leaves addends in the code.
+TEST(Module, AnObjectWithoutExplicitAddendsIsRelocated) {
+  const auto object = temporary_path(".o");
+  output_of({"clang-15", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib",
+             "-cl-std=CL2.0", "-O2", "-c", "-o", object, "-xcl", "-"},
+            "global int table[] = {5, 6, 7}; global int* global last = &table[2];"
+            "kernel void k(global int* out) { *out = *last * 10 + table[1]; }");
+  EXPECT_EQ(result_of(read_code_file(object)), 76);
 }
 
 }  // namespace

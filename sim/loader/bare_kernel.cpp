@@ -1,0 +1,34 @@
+#include "sim/loader/bare_kernel.h"
+
+#include "sim/loader/descriptor.h"
+
+namespace gfxsim::sim {
+
+unsigned choose_wave_size(const isa::Target& target, bool wave64) {
+  if (wave64 && !target.has_wave_size(64)) throw InputError("{} has no wave64", target.name);
+  return !wave64 && target.has_wave_size(32) ? 32 : 64;
+}
+
+void add_bare_kernel(CodeObject& code, unsigned wave_size) {
+  if (code.sections.empty()) return;
+  const uint64_t entry = code.sections.front().address;
+  if (code.symbols.empty() || code.symbols.front().address != entry) {
+    code.symbols.insert(code.symbols.begin(),
+                        {.name = "kernel", .address = entry, .function = true});
+  }
+  code.kernels.push_back({.name = std::string(code.symbols.front().name),
+                          .entry = entry,
+                          .descriptor = bare_descriptor(code.target(), wave_size)});
+}
+
+CodeObject read_raw_code(const SharedBytes& bytes, const TargetId& target, bool wave64) {
+  if (bytes.bytes.empty()) throw InputError("the file is empty");
+  CodeObject code{.file = bytes, .image = bytes, .target_id = target};
+  code.segments.push_back(
+      {.size = bytes.bytes.size(), .contents = bytes.bytes, .executable = true});
+  code.sections.push_back({.name = ".text", .bytes = bytes.bytes});
+  add_bare_kernel(code, choose_wave_size(code.target(), wave64));
+  return code;
+}
+
+}  // namespace gfxsim::sim

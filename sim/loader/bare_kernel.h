@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/loader/code_object.h"
+
+/// Instructions that come without a kernel descriptor.
+namespace gfxsim::sim {
+
+/// Wave32 wherever the target has it, unless `wave64`. Throws InputError if it lacks that.
+unsigned choose_wave_size(const isa::Target& target, bool wave64);
+
+/// Makes the start of the code a kernel that has every register, its argument pointer in s[0:1],
+/// and the ids of all three dimensions.
+void add_bare_kernel(CodeObject& code, unsigned wave_size);
+
+/// A code object that is nothing but the instructions in `bytes`, at address 0.
+CodeObject read_raw_code(const SharedBytes& bytes, const TargetId& target, bool wave64);
+
+}  // namespace gfxsim::sim
