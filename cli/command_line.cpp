@@ -7,8 +7,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/decode_command.h"
+#include "cli/disasm_command.h"
 #include "cli/help.h"
 #include "cli/info_command.h"
+#include "cli/isa_command.h"
 #include "cli/log.h"
 #include "cli/names.h"
 #include "cli/run_command.h"
@@ -56,11 +59,23 @@ void refuse_command(CLI::App& program, const std::string& name) {
 }
 
 void add_file(CLI::App& command, FileRequest& file) {
-  command.add_option("FILE", file.path, "An AMD GPU code object")->required()->type_name("");
-  add_option(command, "--target", "GFX", "The target, if the file holds several",
+  command.add_option("FILE", file.path, "A code object, bundle, HIP binary or assembly file")
+      ->required()
+      ->type_name("");
+  add_option(command, "--target", "GFX", "The target, if the file holds several or names none",
              [&](const std::string& text) { file.options.target = sim::TargetId::parse(text); });
-  command.add_flag_callback("--raw", [] { throw InputError("--raw is not implemented yet"); })
-      ->group("");
+  command.add_flag("--raw", file.options.raw, "FILE is bare instructions for --target");
+  command.add_flag("--wave64", file.options.wave64, "For code that does not state its wave size");
+}
+
+/// For the commands that ask about a target, not a file.
+template <class Request>
+void add_target(CLI::App& command, Request& request) {
+  add_option(command, "--target", "GFX", "Such as gfx1100, gfx90a:xnack- or MI300X",
+             [&](const std::string& text) { request.target = sim::TargetId::parse(text); })
+      ->required();
+  command.add_flag("--wave64", request.wave64, "From GFX10 the default is wave32");
+  command.add_flag("--json", request.json, "Print JSON");
 }
 
 void add_kernel_option(CLI::App& command, FileRequest& file, const std::string& help) {
@@ -150,6 +165,25 @@ void add_info(CLI::App& command, InfoRequest& request) {
   command.add_flag("--json", request.json, "Print JSON");
 }
 
+void add_disasm(CLI::App& command, DisasmRequest& request) {
+  add_file(command, request.file);
+  add_kernel_option(command, request.file, "Only this kernel");
+  command.add_flag("--implicit", request.implicit, "Show implicit operands");
+}
+
+void add_decode(CLI::App& command, DecodeRequest& request) {
+  add_target(command, request);
+  command.add_flag("--shrink", request.shrink, "Give the 32-bit form where there is one");
+  command.add_option("WORD", request.words, "32-bit hexadecimal words (default: standard input)")
+      ->type_name("");
+}
+
+void add_isa(CLI::App& command, IsaRequest& request) {
+  add_target(command, request);
+  command.add_option("NAME", request.name, "A mnemonic, hardware register or message")
+      ->type_name("");
+}
+
 /// The commands, each with the request that its options fill in.
 class Program {
  public:
@@ -160,9 +194,10 @@ class Program {
     app_.get_formatter()->column_width(30);
     add_command("run", "Run a kernel", help::kRun, add_run);
     add_command("info", "List a file's targets and kernels", help::kInfo, add_info);
-    for (const char* name : {"decode", "disasm", "isa", "check", "trace", "exec"}) {
-      refuse_command(app_, name);
-    }
+    add_command("disasm", "Disassemble a file's GPU code", help::kDisasm, add_disasm);
+    add_command("decode", "Decode instruction words", help::kDecode, add_decode);
+    add_command("isa", "Look an instruction or a hardware register up", help::kIsa, add_isa);
+    for (const char* name : {"check", "trace", "exec"}) refuse_command(app_, name);
   }
 
   ExitStatus run(int argc, const char* const* argv) {

@@ -14,6 +14,12 @@ struct FileRequest {
   std::optional<std::string> kernel;
 
   sim::CodeObjects read() const { return sim::read_code_file(path, options); }
+
+  sim::CodeObjects read_one_target() const {
+    sim::FileOptions narrowed = options;
+    narrowed.one_target = true;
+    return sim::read_code_file(path, narrowed);
+  }
 };
 
 }  // namespace gfxsim::cli

@@ -40,4 +40,22 @@ inline constexpr const char* kInfo = R"(Examples:
   gfxsim info saxpy.hsaco
   gfxsim info saxpy.hsaco --json)";
 
+inline constexpr const char* kDisasm = R"(Examples:
+  gfxsim disasm saxpy.hsaco --implicit
+  gfxsim disasm librocrand.so --target gfx90a:xnack-
+  gfxsim disasm code.bin --raw --target gfx600)";
+
+inline constexpr const char* kDecode = R"(Examples:
+  gfxsim decode --target gfx900 --json 00000501
+  gfxsim decode --target gfx1100 --shrink D5030000 00020501
+
+The exit status is 1 if a word is invalid or the last instruction is truncated.)";
+
+inline constexpr const char* kIsa = R"(Examples:
+  gfxsim isa --target gfx1100 v_cndmask_b32
+  gfxsim isa --target gfx942 HW_REG_XCC_ID
+  gfxsim isa --target gfx1201
+
+With no NAME, it shows how much of the target executes.)";
+
 }  // namespace gfxsim::cli::help

@@ -22,9 +22,10 @@ std::string block_of(const sim::KernelMetadata& metadata) {
 }
 
 std::string info_text(const sim::CodeObject& code, const Suggester& suggester) {
-  std::string text =
-      fmt::format("{}: code object version {}, {} kernel{}\n", code.target_id.text(), code.version,
-                  code.kernels.size(), code.kernels.size() == 1 ? "" : "s");
+  const std::string kind =
+      code.version == 0 ? "raw instructions" : fmt::format("code object version {}", code.version);
+  std::string text = fmt::format("{}: {}, {} kernel{}\n", code.target_id.text(), kind,
+                                 code.kernels.size(), code.kernels.size() == 1 ? "" : "s");
   for (const sim::Kernel& kernel : code.kernels) {
     text += fmt::format("\n{}\n  resources: {}\n  block: {}\n  {}\n", sim::signature(kernel),
                         resources_of(kernel.descriptor), block_of(kernel.metadata),
@@ -37,7 +38,7 @@ std::string info_text(const sim::CodeObject& code, const Suggester& suggester) {
 
 ExitStatus execute(const InfoRequest& request) {
   const sim::CodeObjects objects = request.file.read();
-  const Suggester suggester(request.file.path, objects);
+  const Suggester suggester(request.file, objects);
   if (request.json) {
     print_result(info_json(objects, suggester));
     return ExitStatus::ok;

@@ -11,6 +11,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kReportVersion = 1;
 constexpr int kInfoVersion = 1;
+constexpr int kIsaVersion = 1;
 
 std::string document(const Json& json) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
@@ -81,6 +82,46 @@ Json to_json(const sim::Kernel& kernel, std::string command) {
           {"run", std::move(command)}};
 }
 
+Json to_json(const std::vector<OperandFacts>& operands) {
+  Json list = Json::array();
+  for (const auto& [field, type] : operands) list.push_back({{"field", field}, {"type", type}});
+  return list;
+}
+
+Json to_json(const OperationFacts& facts, unsigned wave_size) {
+  Json encodings = Json::array();
+  for (const auto& [mnemonic, form] : facts.encodings) {
+    encodings.push_back({{"mnemonic", mnemonic},
+                         {"format", isa::name_of(form->format)},
+                         {"modifier", isa::name_of(form->modifier)},
+                         {"opcode", form->opcode},
+                         {"size", size_of(*form)},
+                         {"implicit_uses", isa::names_of(form->implicit_uses(), wave_size)},
+                         {"implicit_defs", isa::names_of(form->implicit_defs(), wave_size)}});
+  }
+  return {{"kind", "instruction"},
+          {"name", facts.mnemonic},
+          {"unit", facts.unit},
+          {"executes", facts.support != sim::Support::unsupported},
+          {"exact", facts.support == sim::Support::exact},
+          {"results", to_json(facts.results)},
+          {"sources", to_json(facts.sources)},
+          {"encodings", std::move(encodings)}};
+}
+
+Json to_json(const NumberedFacts& facts, unsigned wave_size) {
+  return {{"kind", facts.kind},
+          {"name", facts.name},
+          {"id", facts.id},
+          {"implicit_state", isa::names_of(facts.state, wave_size)}};
+}
+
+std::string isa_document(const isa::Target& target, unsigned wave_size, const Json& body) {
+  Json json{{"version", kIsaVersion}, {"target", target.name}, {"wave_size", wave_size}};
+  json.update(body);
+  return document(json);
+}
+
 }  // namespace
 
 std::string report_json(const sim::LaunchResult& result, const Locator& locator) {
@@ -111,10 +152,47 @@ std::string info_json(const sim::CodeObjects& objects, const Suggester& suggeste
       kernels.push_back(to_json(kernel, suggester.command_for(*code, kernel)));
     }
     list.push_back({{"target", code->target_id.text()},
-                    {"code_object_version", code->version},
+                    {"code_object_version", code->version != 0 ? Json(code->version) : Json()},
                     {"kernels", std::move(kernels)}});
   }
   return document({{"version", kInfoVersion}, {"code_objects", std::move(list)}});
+}
+
+std::string instruction_json(const decoder::Instruction& instruction) {
+  const decoder::Descriptor& descriptor = instruction.descriptor();
+  const unsigned wave_size = instruction.wave_size();
+  const decoder::ConstantBusUse bus = decoder::constant_bus_use(instruction);
+  const Json json{{"text", decoder::to_text(instruction)},
+                  {"size", instruction.words().size_bytes()},
+                  {"format", isa::name_of(descriptor.format)},
+                  {"modifier", isa::name_of(descriptor.modifier)},
+                  {"implicit_uses", isa::names_of(instruction.implicit_uses(), wave_size)},
+                  {"implicit_defs", isa::names_of(instruction.implicit_defs(), wave_size)},
+                  {"constant_bus", {{"used", bus.used}, {"limit", bus.limit}}}};
+  return json.dump() + '\n';
+}
+
+std::string undecoded_json(std::string_view text, size_t size, std::string_view why) {
+  return Json{{"text", text}, {"size", size}, {"error", why}}.dump() + '\n';
+}
+
+std::string operation_json(const isa::Target& target, unsigned wave_size,
+                           const OperationFacts& facts) {
+  return isa_document(target, wave_size, to_json(facts, wave_size));
+}
+
+std::string numbered_json(const isa::Target& target, unsigned wave_size,
+                          const NumberedFacts& facts) {
+  return isa_document(target, wave_size, to_json(facts, wave_size));
+}
+
+std::string coverage_json(const isa::Target& target, unsigned wave_size,
+                          const std::vector<OperationFacts>& operations) {
+  Json entries = Json::array();
+  for (const OperationFacts& facts : operations) entries.push_back(to_json(facts, wave_size));
+  for (const NumberedFacts& facts : all_numbered(target))
+    entries.push_back(to_json(facts, wave_size));
+  return isa_document(target, wave_size, {{"entries", std::move(entries)}});
 }
 
 }  // namespace gfxsim::cli

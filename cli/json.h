@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/diagnostics.h"
+#include "cli/isa_facts.h"
 #include "cli/suggestion.h"
 #include "sim/launch/result.h"
 #include "sim/loader/code_file.h"
@@ -13,5 +14,16 @@ namespace gfxsim::cli {
 std::string report_json(const sim::LaunchResult& result, const Locator& locator);
 
 std::string info_json(const sim::CodeObjects& objects, const Suggester& suggester);
+
+/// A line of `gfxsim decode --json`.
+std::string instruction_json(const decoder::Instruction& instruction);
+std::string undecoded_json(std::string_view text, size_t size, std::string_view why);
+
+std::string operation_json(const isa::Target& target, unsigned wave_size,
+                           const OperationFacts& facts);
+std::string numbered_json(const isa::Target& target, unsigned wave_size,
+                          const NumberedFacts& facts);
+std::string coverage_json(const isa::Target& target, unsigned wave_size,
+                          const std::vector<OperationFacts>& operations);
 
 }  // namespace gfxsim::cli

@@ -54,7 +54,8 @@ sim::LaunchResult launch_with_progress(sim::Device& device, const sim::Module& m
 }  // namespace
 
 ExitStatus execute(const RunRequest& request) {
-  const sim::KernelInCode chosen = sim::choose_kernel(request.file.read(), request.file.kernel);
+  const sim::KernelInCode chosen =
+      sim::choose_kernel(request.file.read_one_target(), request.file.kernel);
   const sim::Kernel& kernel = *chosen.kernel;
   const isa::Target& target = chosen.code->target();
 

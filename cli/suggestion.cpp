@@ -50,22 +50,24 @@ std::string spec_for(const sim::Parameter& parameter, size_t index, uint32_t wor
 
 }  // namespace
 
-Suggester::Suggester(std::string_view path, const sim::CodeObjects& objects)
-    : start_("gfxsim run " + shell_quoted(path)) {
-  size_t kernels = 0;
-  for (const auto& code : objects) kernels += code->kernels.size();
-  several_kernels_ = kernels > 1;
+Suggester::Suggester(const FileRequest& file, const sim::CodeObjects& objects)
+    : start_("gfxsim run " + shell_quoted(file.path)) {
+  if (file.options.raw) start_ += " --raw";
+  if (file.options.wave64) start_ += " --wave64";
+  for (const auto& code : objects) kernel_counts_[code->target_id.text()] += code->kernels.size();
+  needs_target_ = file.options.target || kernel_counts_.size() > 1;
 }
 
-std::string Suggester::command_for(const sim::CodeObject& /*code*/,
-                                   const sim::Kernel& kernel) const {
+std::string Suggester::command_for(const sim::CodeObject& code, const sim::Kernel& kernel) const {
   const sim::KernelMetadata& metadata = kernel.metadata;
   const std::array<uint32_t, 3> block = metadata.required_block.value_or(
       std::array<uint32_t, 3>{std::min(metadata.max_block_size, kUsualBlockSize), 1, 1});
   const size_t dimensions = block[2] > 1 ? 3 : block[1] > 1 ? 2 : 1;
 
   std::string command = start_;
-  if (several_kernels_) command += " --kernel " + shell_quoted(kernel.name);
+  const std::string target = code.target_id.text();
+  if (needs_target_) command += " --target " + target;
+  if (kernel_counts_.at(target) > 1) command += " --kernel " + shell_quoted(kernel.name);
   command += fmt::format(" --grid {} --block {}", fmt::join(std::vector<int>(dimensions, 1), ","),
                          fmt::join(std::span(block).first(dimensions), ","));
   for (size_t index = 0; const sim::Parameter& parameter : metadata.parameters) {

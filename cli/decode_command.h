@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/exit_status.h"
+#include "sim/loader/target_id.h"
+
+namespace gfxsim::cli {
+
+struct DecodeRequest {
+  sim::TargetId target;
+  std::vector<std::string> words;  // with none, standard input has them
+  bool wave64 = false;
+  bool json = false;
+  bool shrink = false;
+};
+
+ExitStatus execute(const DecodeRequest& request);
+
+}  // namespace gfxsim::cli

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "decoder/decoder.h"
+#include "sim/lowering/lower.h"
+
+/// What `gfxsim isa` tells, before it becomes text or JSON.
+namespace gfxsim::cli {
+
+struct OperandFacts {
+  std::string_view field;
+  std::string_view type;
+};
+
+struct EncodingFacts {
+  std::string mnemonic;  // with its suffix
+  const decoder::Descriptor* descriptor;
+};
+
+struct OperationFacts {
+  std::string_view mnemonic;
+  std::string_view unit;
+  sim::Support support;
+  std::vector<OperandFacts> results;
+  std::vector<OperandFacts> sources;
+  std::vector<EncodingFacts> encodings;
+};
+
+/// A hardware register or a message.
+struct NumberedFacts {
+  std::string_view kind;
+  std::string name;
+  unsigned id;
+  isa::ImplicitSet state;  // the implicit state that naming it reaches
+};
+
+/// `forms` are of one operation, and at least one.
+OperationFacts facts_of(const std::vector<const decoder::Descriptor*>& forms);
+
+/// Every operation of a target, by mnemonic.
+std::vector<OperationFacts> all_operations(const decoder::Decoder& decoder);
+
+/// Every hardware register of a target, then every message.
+std::vector<NumberedFacts> all_numbered(const isa::Target& target);
+
+/// Nothing if no target has a register or message of that name. Throws if only others do.
+std::optional<NumberedFacts> numbered_named(const isa::Target& target, std::string_view name);
+
+std::string_view name_of(sim::Support support);
+
+/// In bytes, without a literal that an operand may add.
+inline unsigned size_of(const decoder::Descriptor& form) {
+  return 4 * (form.layout->words + form.layout->literal_words);
+}
+
+}  // namespace gfxsim::cli

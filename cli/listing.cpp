@@ -1,0 +1,233 @@
+#include "cli/listing.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "cli/text.h"
+#include "decoder/decoder.h"
+#include "sim/loader/bare_kernel.h"
+
+namespace gfxsim::cli {
+namespace {
+
+using decoder::Instruction;
+using sim::CodeSymbol;
+
+constexpr size_t kCommentColumn = 60;
+constexpr size_t kFlushBytes = 1 << 16;
+constexpr size_t kMaxLineBytes = decoder::kMaxTextSize + 128;
+
+char* put(char* out, std::string_view text) { return std::ranges::copy(text, out).out; }
+
+template <int kDigits>
+char* put_hex(char* out, uint64_t value) {
+  static constexpr auto kPairs = [] {
+    constexpr std::string_view kHex = "0123456789ABCDEF";
+    std::array<std::array<char, 2>, 256> pairs{};
+    for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {kHex[i / 16], kHex[i % 16]};
+    return pairs;
+  }();
+  for (int i = kDigits - 2; i >= 0; i -= 2, value >>= 8)
+    std::memcpy(out + i, &kPairs[value & 0xff], 2);
+  return out + kDigits;
+}
+
+/// Gathers lines, which are written in place because there may be millions.
+class Output {
+ public:
+  /// Room for kMaxLineBytes, to be followed by `advance_to`.
+  char* reserve() {
+    if (used_ > kFlushBytes) flush();
+    return buffer_.data() + used_;
+  }
+  void advance_to(const char* end) { used_ = end - buffer_.data(); }
+
+  void write(std::string_view text) {
+    if (text.size() <= kMaxLineBytes) return advance_to(put(reserve(), text));
+    flush();
+    print_result(text);
+  }
+  void flush() { print_result({buffer_.data(), std::exchange(used_, 0)}); }
+
+ private:
+  std::vector<char> buffer_ = std::vector<char>(kFlushBytes + kMaxLineBytes);
+  size_t used_ = 0;
+};
+
+/// The last operand, if it is a distance in words from the next instruction.
+std::optional<int64_t> branch_distance(const Instruction& instruction) {
+  const auto sources = instruction.descriptor().sources();
+  if (sources.empty() || sources.back().immediate != isa::Immediate::label) return std::nullopt;
+  return static_cast<int16_t>(instruction.operand(sources.back()).value);
+}
+
+/// Lists one section. Positions are in bytes from its start.
+class SectionLister {
+ public:
+  SectionLister(const sim::CodeObject& code, const sim::CodeSection& section,
+                ListingOptions options)
+      : code_(code),
+        section_(section),
+        options_(options),
+        symbols_(std::ranges::lower_bound(code.symbols, section.address, {}, &CodeSymbol::address),
+                 std::ranges::lower_bound(code.symbols, section.address + section.bytes.size(), {},
+                                          &CodeSymbol::address)) {}
+
+  void list(uint64_t at, uint64_t end) {
+    while (at < end) {
+      const auto next = first_symbol_after(at);
+      const uint64_t stop = next == symbols_.end() ? end : std::min(end, position_of(*next));
+      const std::string_view name = next == symbols_.begin() ? section_.name : next[-1].name;
+      out_.write(fmt::format("\n{:016x} <{}>:\n", section_.file_address + at, printable(name)));
+      list_run(at, stop);
+      at = stop;
+    }
+    out_.flush();
+  }
+
+ private:
+  uint64_t position_of(const CodeSymbol& symbol) const { return symbol.address - section_.address; }
+  std::span<const CodeSymbol>::iterator first_symbol_after(uint64_t at) const {
+    return std::ranges::upper_bound(symbols_, section_.address + at, {}, &CodeSymbol::address);
+  }
+
+  /// Code has the wave size of the kernel that it is in or follows.
+  unsigned wave_size_at(uint64_t at) const {
+    if (code_.kernels.empty()) return sim::choose_wave_size(code_.target(), options_.wave64);
+    const auto after =
+        std::ranges::upper_bound(code_.kernels, section_.address + at, {}, &sim::Kernel::entry);
+    return (after == code_.kernels.begin() ? after : after - 1)->descriptor.wave_size;
+  }
+
+  /// Lists from one symbol to the next.
+  void list_run(uint64_t at, uint64_t stop) {
+    const decoder::Decoder decoder(code_.target(), wave_size_at(at));
+    uint8_t vgpr_msb = 0;
+    while (at < stop) {
+      const sim::Bytes rest = section_.bytes.subspan(at);
+      decoder::Words words{};
+      const size_t count = std::min(rest.size() / 4, words.size());
+      if (count == 0) return list_bytes(at, rest);
+      if (count == words.size()) {
+        std::memcpy(words.data(), rest.data(), sizeof words);
+      } else {
+        std::memcpy(words.data(), rest.data(), 4 * count);
+      }
+      if (const size_t zeros = words[0] == 0 ? padding(rest.first(stop - at)) : 0) {
+        out_.write("\t\t...\n");
+        at += zeros;
+        continue;
+      }
+      Instruction instruction;
+      const auto status = decoder.decode(std::span(words).first(count), instruction);
+      if (status == decoder::DecodeStatus::ok) {
+        instruction.set_vgpr_msb(vgpr_msb);
+        vgpr_msb = instruction.vgpr_msb_after();
+        list_instruction(at, instruction);
+        at += instruction.words().size_bytes();
+      } else {
+        write_line(fmt::format(".long {:#010x}", words[0]), at, std::span(words).first(1));
+        out_.write(status == decoder::DecodeStatus::truncated ? " ; truncated\n" : "\n");
+        at += 4;
+      }
+    }
+  }
+
+  /// How many leading bytes make up a run of two or more zero words.
+  static size_t padding(sim::Bytes bytes) {
+    const size_t zeros = std::min(sim::as_text(bytes).find_first_not_of('\0'), bytes.size());
+    return zeros < 8 ? 0 : zeros / 4 * 4;
+  }
+
+  void list_bytes(uint64_t at, sim::Bytes bytes) {
+    const std::span numbers(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+    write_line(fmt::format(".byte {:#04x}", fmt::join(numbers, ", ")), at, {});
+    out_.write(fmt::format(" {:02X}\n", fmt::join(numbers, " ")));
+  }
+
+  void list_instruction(uint64_t at, const Instruction& instruction) {
+    const isa::Format format = instruction.descriptor().format;
+    const bool may_branch = format == isa::Format::sopp || format == isa::Format::sopk;
+    if (const auto distance = may_branch ? branch_distance(instruction) : std::nullopt) {
+      write_branch(at, instruction, at + 4 + 4 * *distance);
+    } else {
+      char* const line = out_.reserve();
+      char* const end = decoder::print(instruction, put(line, "\t"));
+      std::memset(end, ' ', kCommentColumn);
+      write_comment(std::max(end, line + kCommentColumn), at, instruction.words());
+    }
+    if (options_.implicit) write_implicit_operands(instruction);
+    out_.advance_to(put(out_.reserve(), "\n"));
+  }
+
+  /// A label takes the operand's place, and any other destination follows the words.
+  void write_branch(uint64_t at, const Instruction& instruction, uint64_t destination) {
+    std::string text = decoder::to_text(instruction);
+    const auto after = first_symbol_after(destination);
+    const CodeSymbol* symbol = after == symbols_.begin() ? nullptr : &after[-1];
+    const uint64_t offset = destination - (symbol != nullptr ? position_of(*symbol) : 0);
+    if (symbol != nullptr && offset == 0 && !symbol->function) {
+      text = text.substr(0, text.rfind(' ') + 1) + printable(symbol->name);
+      return write_line(text, at, instruction.words());
+    }
+    write_line(text, at, instruction.words());
+    if (instruction.descriptor().format != isa::Format::sopp) return;
+    const std::string name = printable(symbol != nullptr ? symbol->name : section_.name);
+    out_.write(offset == 0 ? fmt::format(" <{}>", name) : fmt::format(" <{}+{:#x}>", name, offset));
+  }
+
+  void write_implicit_operands(const Instruction& instruction) {
+    for (const auto& [title, states] :
+         {std::pair("uses", instruction.implicit_uses()), {"defs", instruction.implicit_defs()}}) {
+      if (states.empty()) continue;
+      out_.write(fmt::format(" ; {} {}", title,
+                             fmt::join(isa::names_of(states, instruction.wave_size()), ", ")));
+    }
+  }
+
+  void write_line(std::string_view text, uint64_t at, std::span<const uint32_t> words) {
+    out_.write(fmt::format("\t{:{}}", text, kCommentColumn - 1));
+    write_comment(out_.reserve(), at, words);
+  }
+
+  /// `end` is where the text stops, in room that `out_` has reserved.
+  void write_comment(char* end, uint64_t at, std::span<const uint32_t> words) {
+    end = put(put_hex<12>(put(end, "// "), section_.file_address + at), ":");
+    for (const uint32_t word : words) end = put_hex<8>(put(end, " "), word);
+    out_.advance_to(end);
+  }
+
+  const sim::CodeObject& code_;
+  const sim::CodeSection& section_;
+  ListingOptions options_;
+  std::span<const CodeSymbol> symbols_;
+  Output out_;
+};
+
+}  // namespace
+
+void print_listing(std::string_view path, const sim::CodeObject& code, ListingOptions options) {
+  print_result(fmt::format("\n{}:\tcode for {}\n", printable(path), code.target_id.text()));
+  for (const sim::CodeSection& section : code.sections) {
+    print_result(fmt::format("\nDisassembly of section {}:\n", printable(section.name)));
+    SectionLister(code, section, options).list(0, section.bytes.size());
+  }
+}
+
+void print_listing(const sim::CodeObject& code, const sim::Kernel& kernel, ListingOptions options) {
+  for (const sim::CodeSection& section : code.sections) {
+    const uint64_t start = kernel.entry - section.address;
+    if (start >= section.bytes.size()) continue;
+    // As in a whole listing, the padding up to the next function belongs to the kernel.
+    const auto next = std::ranges::find_if(code.symbols, [&](const CodeSymbol& symbol) {
+      return symbol.function && symbol.address > kernel.entry;
+    });
+    const uint64_t end = next == code.symbols.end() ? UINT64_MAX : next->address - section.address;
+    SectionLister(code, section, options).list(start, std::min(end, section.bytes.size()));
+  }
+}
+
+}  // namespace gfxsim::cli
