@@ -13,7 +13,7 @@ Program::~Program() = default;
 const Block* Program::block_at(uint64_t address, Mode mode, unsigned limit) {
   if (context_.code_at(address).empty()) return nullptr;
   const std::scoped_lock lock(mutex_);
-  std::unique_ptr<Block>& block = blocks_[{address, mode.bits, limit}];
+  std::unique_ptr<Block>& block = blocks_[{address, mode, limit}];
   if (block == nullptr) {
     block = lower_block(context_, address, mode, limit);
     if (compiler_ != nullptr) block->entry = compiler_->compile(*block);

@@ -27,7 +27,7 @@ class Program {
   LoweringContext context_;
   std::unique_ptr<Compiler> compiler_;
   std::mutex mutex_;
-  std::map<std::tuple<uint64_t, uint32_t, unsigned>, std::unique_ptr<Block>> blocks_;
+  std::map<std::tuple<uint64_t, Mode, unsigned>, std::unique_ptr<Block>> blocks_;
 };
 
 }  // namespace gfxsim::sim

@@ -129,6 +129,7 @@ LaunchResult Device::launch(const Module& module, const Kernel& kernel, const La
       .id = launch_count_++,
       .work_items = narrow<uint32_t>(launch.work_items),
       .block = narrow<uint32_t>(launch.block),
+      .cluster = kernel.metadata.cluster,
       .lds_bytes = static_cast<uint32_t>(arguments.lds_bytes),
       .scratch_bytes = static_cast<uint32_t>(scratch_bytes(launch, kernel.descriptor))};
   store(packet_, DispatchPacket{.dimensions = static_cast<uint16_t>(launch.dimensions),

@@ -26,7 +26,8 @@ class Scheduler {
   Scheduler(LaunchState& launch, const RunOptions& options)
       : launch_(launch),
         finished_(options.finished_workgroups),
-        most_parked_(std::max<uint64_t>(kParkingBytes / ResidentGroup::footprint(launch), 2)),
+        most_parked_(std::max<uint64_t>(kParkingBytes / ResidentGroup::footprint(launch),
+                                        launch.initial.cluster_size() + 1)),
         end_(launch.initial.workgroup_count()) {}
 
   /// One thread's part. Returns when nothing is left that another thread does not have.

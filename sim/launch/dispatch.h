@@ -22,8 +22,9 @@ struct Dispatch {
   uint64_t id = 0;
   std::array<uint32_t, 3> work_items{1, 1, 1};
   std::array<uint32_t, 3> block{1, 1, 1};
-  uint32_t lds_bytes = 0;      // static and dynamic
-  uint32_t scratch_bytes = 0;  // for each work-item, a dynamic stack included
+  std::array<uint32_t, 3> cluster{1, 1, 1};  // in workgroups; it divides the grid
+  uint32_t lds_bytes = 0;                    // static and dynamic
+  uint32_t scratch_bytes = 0;                // for each work-item, a dynamic stack included
 };
 
 /// Runs every workgroup, and fills all of the result but `seconds`.

@@ -19,6 +19,13 @@ unsigned skipped_prologue(const Dispatch& dispatch) {
 
 uint32_t volume(const Extent& size) { return size[0] * size[1] * size[2]; }
 
+Extent position(uint64_t ordinal, const Extent& size) {
+  if (ordinal < size[0]) return {static_cast<uint32_t>(ordinal), 0, 0};
+  const uint64_t row = ordinal / size[0];
+  return {static_cast<uint32_t>(ordinal % size[0]), static_cast<uint32_t>(row % size[1]),
+          static_cast<uint32_t>(row / size[1])};
+}
+
 }  // namespace
 
 InitialState::InitialState(const Dispatch& dispatch, const Memory& memory, FrameLayout layout)
@@ -56,11 +63,16 @@ void InitialState::load_user_sgprs(const Memory& memory) {
   }
 }
 
+unsigned InitialState::cluster_size() const { return volume(dispatch_.cluster); }
+
 Extent InitialState::workgroup_id(uint64_t ordinal) const {
-  if (ordinal < grid_[0]) return {static_cast<uint32_t>(ordinal), 0, 0};
-  const uint64_t row = ordinal / grid_[0];
-  return {static_cast<uint32_t>(ordinal % grid_[0]), static_cast<uint32_t>(row % grid_[1]),
-          static_cast<uint32_t>(row / grid_[1])};
+  if (cluster_size() == 1) return position(ordinal, grid_);
+  const Extent& shape = dispatch_.cluster;
+  const Extent clusters{grid_[0] / shape[0], grid_[1] / shape[1], grid_[2] / shape[2]};
+  const Extent cluster = position(ordinal / cluster_size(), clusters);
+  Extent id = position(ordinal % cluster_size(), shape);
+  for (unsigned d = 0; d < 3; ++d) id[d] += cluster[d] * shape[d];
+  return id;
 }
 
 Extent InitialState::workgroup_size(const Extent& id) const {
@@ -79,7 +91,7 @@ std::vector<uint32_t> InitialState::workitem_ids(const Extent& size) const {
   const unsigned lanes = layout_.lanes();
   std::vector<uint32_t> ids(wave_count(size) * id_rows_ * lanes);
   for (unsigned item = 0; item < volume(size); ++item) {
-    const Extent id{item % size[0], item / size[0] % size[1], item / size[0] / size[1]};
+    const Extent id = position(item, size);
     uint32_t* const first = &ids[item / lanes * id_rows_ * lanes + item % lanes];
     for (unsigned d = 0; d < kernel_.workitem_id_count; ++d) {
       if (id_rows_ == 1) {
@@ -99,16 +111,29 @@ void InitialState::fill_constants(uint32_t* frame) const {
   }
 }
 
+void InitialState::load_ttmps(const Wave& wave) const {
+  uint32_t* const ttmp = wave.frame + slot::kTtmps;
+  Extent id = wave.group->id;
+  if (wave.group->cluster != nullptr) {
+    // The ids are then the cluster's, and TTMP6 has the workgroup's place in it and its shape.
+    ttmp[6] = (cluster_size() - 1) << 24;
+    for (unsigned d = 0; d < 3; ++d) {
+      const uint32_t extent = dispatch_.cluster[d];
+      ttmp[6] |= (id[d] % extent | (extent - 1) << 12) << (4 * d);
+      id[d] /= extent;
+    }
+  }
+  const bool has_yz = kernel_.workgroup_id[1] || kernel_.workgroup_id[2];
+  ttmp[7] = has_yz ? (id[1] & 0xffff) | (kernel_.workgroup_id[2] ? id[2] << 16 : 0) : 0;
+  ttmp[8] = uint32_t{has_yz} << 30 | wave.index << 25;
+  ttmp[9] = id[0];
+}
+
 void InitialState::load_system_sgprs(const Wave& wave) const {
   const Workgroup& group = *wave.group;
   uint32_t* next = wave.frame + kernel_.user_sgpr_count;
   if (dispatch_.target->has(Feature::architected_ids)) {
-    const bool has_yz = kernel_.workgroup_id[1] || kernel_.workgroup_id[2];
-    uint32_t* const ttmp = wave.frame + slot::kTtmps;
-    ttmp[7] =
-        has_yz ? (group.id[1] & 0xffff) | (kernel_.workgroup_id[2] ? group.id[2] << 16 : 0) : 0;
-    ttmp[8] = uint32_t{has_yz} << 30 | wave.index << 25;
-    ttmp[9] = group.id[0];
+    load_ttmps(wave);
   } else {
     for (unsigned d = 0; d < 3; ++d) {
       if (kernel_.workgroup_id[d]) *next++ = group.id[d];
@@ -137,7 +162,7 @@ void InitialState::start(Wave& wave, const Extent& size, const std::vector<uint3
   wave.overran = false;
   wave.mode = {kernel_.initial_mode};
   wave.state = Wave::State::ready;
-  wave.barriers_passed = 0;
+  wave.barriers = {};
   wave.issued = {};
 }
 

@@ -19,6 +19,9 @@ class InitialState {
 
   uint64_t entry() const { return entry_; }
   uint64_t workgroup_count() const { return uint64_t{grid_[0]} * grid_[1] * grid_[2]; }
+  unsigned cluster_size() const;
+
+  /// The workgroups of a cluster have adjacent ordinals.
   Extent workgroup_id(uint64_t ordinal) const;
 
   /// Less than the launch's block, for a workgroup at the end of the grid.
@@ -36,6 +39,7 @@ class InitialState {
 
  private:
   void load_user_sgprs(const Memory& memory);
+  void load_ttmps(const Wave& wave) const;
   void load_system_sgprs(const Wave& wave) const;
 
   const Dispatch& dispatch_;

@@ -55,6 +55,20 @@ void validate_grid(const Launch& launch, const Kernel& kernel, const isa::Target
   }
 }
 
+void validate_cluster(const Launch& launch, const Kernel& kernel) {
+  constexpr uint64_t kMaxClusterSize = 16;
+  const auto [x, y, z] = kernel.metadata.cluster;
+  if (const uint64_t size = volume({x, y, z}); size == 0 || size > kMaxClusterSize) {
+    throw InputError("{} asks for a cluster of {},{},{}, and a cluster has 1 to {} workgroups",
+                     short_name(kernel.name), x, y, z, kMaxClusterSize);
+  }
+  const Launch::Extent grid = launch.grid();
+  if (grid[0] % x != 0 || grid[1] % y != 0 || grid[2] % z != 0) {
+    throw InputError("the grid {} is not a whole number of {}'s clusters of {},{},{}",
+                     fmt::join(grid, ","), short_name(kernel.name), x, y, z);
+  }
+}
+
 /// What the WAVESIZE field of COMPUTE_TMPRING_SIZE can express.
 uint64_t max_wave_scratch_bytes(const isa::Target& target) {
   if (target.generation >= isa::Generation::gfx12) return ((1 << 18) - 1) * 256;
@@ -96,6 +110,7 @@ void validate(const Launch& launch, const Kernel& kernel, const isa::Target& tar
   validate_arguments(launch.arguments, kernel);
   validate_block(launch.block, kernel);
   validate_grid(launch, kernel, target);
+  validate_cluster(launch, kernel);
   validate_resources(launch, kernel, target);
 }
 

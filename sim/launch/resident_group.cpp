@@ -79,6 +79,11 @@ void ResidentGroup::start(uint64_t ordinal) {
     group_.waves = std::span(waves_).first(initial.wave_count(size));
   }
   group_.barrier = Barrier(group_.waves.size());
+  std::fill_n(group_.named_barriers.begin(), launch_.dispatch.descriptor.named_barriers, Barrier());
+  if (const unsigned size = initial.cluster_size(); size > 1) {
+    group_.cluster = launch_.clusters.join(ordinal / size, size);
+    group_.index_in_cluster = ordinal % size;
+  }
   fault_.reset();
 
   // Hardware leaves garbage. Zeros make a result independent of what ran here before.
@@ -94,9 +99,14 @@ void ResidentGroup::start(uint64_t ordinal) {
 
 bool ResidentGroup::can_run(Wave& wave) const {
   if (wave.state != Wave::State::at_barrier) return wave.state == Wave::State::ready;
+  BarrierState& seen = wave.barriers;
+  const Barrier& barrier =
+      seen.awaits_named ? group_.named_barriers[seen.joined - 1] : group_.barrier;
+  unsigned& completions = seen.awaits_named ? seen.named : seen.workgroup;
   const bool alone = group_.waves.size() == 1;  // then barriers do nothing
-  if (!alone && group_.barrier.completions() == wave.barriers_passed) return false;
-  ++wave.barriers_passed;
+  if (!alone && barrier.completions() == completions) return false;
+  completions = barrier.completions();
+  seen.awaits_named = false;
   wave.state = Wave::State::ready;
   return true;
 }
@@ -148,7 +158,10 @@ bool ResidentGroup::take_turn(unsigned share) {
       moved = true;
     }
   }
-  if (group_.barrier.members() == 0) return true;
+  if (group_.barrier.members() == 0) {
+    if (group_.cluster != nullptr) group_.cluster->with([](Barrier& barrier) { barrier.leave(); });
+    return true;
+  }
   if (out_of_time) return false;
 
   Wave& waiting = *std::ranges::find(group_.waves, Wave::State::at_barrier, &Wave::state);

@@ -6,6 +6,7 @@
 
 #include "sim/checks/tally.h"
 #include "sim/interp/program.h"
+#include "sim/launch/clusters.h"
 #include "sim/launch/initial_state.h"
 #include "sim/state/zeroed_array.h"
 
@@ -20,6 +21,7 @@ struct LaunchState {
   InitialState initial;
   uint64_t max_instructions;
   const Block* first_block;
+  Clusters clusters;
 };
 
 /// Room for one workgroup, used by one after another.

@@ -90,6 +90,8 @@ Kernel read_descriptor(Bytes bytes, uint64_t address, const isa::Target& target)
                               .kernarg_bytes = stored.kernarg_size,
                               .dynamic_stack = bit(stored.properties, 11),
                               .initial_mode = initial_mode(stored.rsrc1, target)};
+  if (target.generation >= Generation::gfx12_5)
+    descriptor.named_barriers = 4 * std::min(bits(stored.rsrc3, 16, 14), 4U);
   read_registers(stored, target, descriptor);
   read_user_sgprs(stored, target, descriptor);
   read_system_registers(stored.rsrc2, descriptor);

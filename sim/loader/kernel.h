@@ -16,6 +16,9 @@ struct KernelDescriptor {
   uint32_t kernarg_bytes = 0;
   bool dynamic_stack = false;
 
+  unsigned named_barriers = 0;
+  bool sramecc_off = false;  // the code was built for memory without it
+
   unsigned wave_size = 64;
   unsigned vgpr_count = 0;    // as allocated, AGPRs included where they share the file
   unsigned sgpr_count = 0;    // as allocated; all of them where the descriptor does not say
@@ -69,8 +72,9 @@ struct KernelMetadata {
   uint32_t max_block_size = 1024;
   std::optional<std::array<uint32_t, 3>> required_block;
   std::array<uint32_t, 3> max_workgroups{UINT32_MAX, UINT32_MAX, UINT32_MAX};
-  bool whole_workgroups = false;  // compiled on the promise that none is partial
-  bool initializer = false;       // runs global constructors when its code object is loaded
+  std::array<uint32_t, 3> cluster{1, 1, 1};  // in workgroups
+  bool whole_workgroups = false;             // compiled on the promise that none is partial
+  bool initializer = false;  // runs global constructors when its code object is loaded
   bool finalizer = false;
 
   bool lists_parameters() const { return !parameters.empty() || !hidden_parameters.empty(); }

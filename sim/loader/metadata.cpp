@@ -93,6 +93,8 @@ KernelMetadata read_kernel(const Record& record) {
   if (const auto block = record.get(".reqd_workgroup_size", Extent{}); block != Extent{}) {
     kernel.required_block = block;
   }
+  if (const auto cluster = record.get(".cluster_dims", Extent{}); cluster != Extent{})
+    kernel.cluster = cluster;
   for (char axis = 'x'; uint32_t& limit : kernel.max_workgroups) {
     limit = record.get(std::string(".max_num_workgroups_") + axis++, limit);
   }

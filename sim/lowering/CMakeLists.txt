@@ -5,13 +5,18 @@ target_sources(gfxsim_core PRIVATE
   issue_cost.cpp
   lower.cpp
   memory.cpp
+  mode_changes.cpp
   operands.cpp
   routing.cpp
   rules/barriers.cpp
   rules/control.cpp
+  rules/forks.cpp
   rules/hardware_registers.cpp
+  rules/messages.cpp
+  rules/modes.cpp
   rules/permutes.cpp
   rules/register_moves.cpp
+  rules/relative_moves.cpp
   scalar_alu.cpp
   vector_alu.cpp
   vector_sources.cpp

@@ -55,6 +55,10 @@ class Builder {
   const decoder::Instruction& instruction() const { return instruction_; }
   uint64_t address() const { return block_.steps.back().address; }
   uint64_t next_address() const { return address() + 4 * instruction_.words().size(); }
+  uint64_t branch_target() const {
+    return next_address() +
+           4 * static_cast<int16_t>(instruction_.source(instruction_.source_count() - 1).value);
+  }
   IssueCounts issued_before() const { return block_.steps.back().before; }
   IssueCounts issued_after() const;
 

@@ -9,7 +9,9 @@ FrameLayout layout_for(const isa::Target& target, const KernelDescriptor& kernel
   constexpr unsigned kNameable = 256;
   const unsigned first_agpr =
       target.has(isa::Feature::unified_registers) ? kernel.accum_offset : kNameable;
-  const unsigned files = target.has(isa::Feature::accumulation_registers) ? 2 : 1;
+  const unsigned files = target.has(isa::Feature::high_vgprs)               ? 4
+                         : target.has(isa::Feature::accumulation_registers) ? 2
+                                                                            : 1;
   return {kernel.wave_size, first_agpr, std::max(files * kNameable, kernel.vgpr_count)};
 }
 

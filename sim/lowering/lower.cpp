@@ -9,6 +9,7 @@
 #include "sim/checks/tally.h"
 #include "sim/lowering/alu.h"
 #include "sim/lowering/memory.h"
+#include "sim/lowering/mode_changes.h"
 #include "sim/lowering/rule.h"
 #include "sim/state/workgroup.h"
 
@@ -50,8 +51,11 @@ class BlockLowering {
     Builder builder(context_, block_, instruction);
     try {
       decode(instruction);
+      apply_mode(instruction, block_.mode);
       observe(builder);
-      lower(builder);
+      if (!is_skipped(instruction, block_.mode)) lower(builder);
+      if (builder.falls_through() && changes_vgpr_index(instruction, block_.mode))
+        leave_in_new_mode(builder);
     } catch (const WaveFault& fault) {
       builder.replace_with(fault);
     }

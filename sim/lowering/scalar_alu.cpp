@@ -36,6 +36,19 @@ Slot implicit_slot(Builder& b, const Port& port, unsigned word) {
   }
 }
 
+void modify_result(Builder& b, const Body& body, Slot result) {
+  const Port& port = body.outputs.front();
+  if (flushes_result(b, body, port)) b.emit(float_step("scalar_flush", port), {result, result});
+  if (const int64_t omod = b.instruction().field(Field::omod); omod != 0 && omod_applies(b, port)) {
+    b.emit(float_step("scalar_omod", port),
+           {result, b.scalar_constant(omod == 3 ? -1 : omod), result});
+  }
+  if (b.instruction().field(Field::clamp) != 0) {
+    b.emit(float_step("scalar_clamp", port),
+           {result, b.scalar_constant(float_mode_bits(b)), result});
+  }
+}
+
 bool is_operand(const Port& port) {
   return port.origin == Port::Origin::operand && port.kind != Port::Kind::bit;
 }
@@ -45,9 +58,6 @@ bool is_operand(const Port& port) {
 void lower_scalar_alu(Builder& b) {
   const decoder::Instruction& instruction = b.instruction();
   const Body& body = b.body(instruction.operation().name);
-  if (instruction.field(Field::clamp) != 0 || instruction.field(Field::omod) != 0) {
-    b.unsupported("clamp or omod on a scalar result");
-  }
 
   SlotList slots;
   unsigned source = 0;
@@ -67,9 +77,7 @@ void lower_scalar_alu(Builder& b) {
   }
 
   emit_rounded(b, rounding_for(b, body), body, slots);
-  if (const Port& result = body.outputs.front(); flushes_result(b, body, result)) {
-    b.emit(float_step("scalar_flush", result), {slots[first_result], slots[first_result]});
-  }
+  if (body.outputs.front().kind == Port::Kind::real) modify_result(b, body, slots[first_result]);
 }
 
 }  // namespace gfxsim::sim

@@ -4,7 +4,7 @@
 
 #include "sim/lowering/builder.h"
 
-/// Bytes and halves of a vector register.
+/// Bytes, halves and other fields of a register.
 namespace gfxsim::sim {
 
 struct Subword {
@@ -20,6 +20,10 @@ struct Subword {
   }
 
   uint32_t mask() const { return static_cast<uint32_t>((uint64_t{1} << width) - 1) << offset; }
+  uint32_t get(uint32_t word) const { return (word & mask()) >> offset; }
+  void set(uint32_t& word, uint32_t value) const {
+    word = (word & ~mask()) | (value << offset & mask());
+  }
 };
 
 inline Slot extract(Builder& b, Slot from, Subword part, bool sign_extend = false) {

@@ -8,6 +8,7 @@ set(vector_bodies
   bodies/vector_extremes.cpp
   bodies/vector_float.cpp
   bodies/vector_integer.cpp
+  bodies/vector_routes.cpp
   bodies/vector_steps.cpp
 )
 

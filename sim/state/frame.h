@@ -45,6 +45,7 @@ class FrameLayout {
       : lanes_(lanes), first_agpr_(first_agpr), registers_(registers) {}
 
   constexpr unsigned lanes() const { return lanes_; }
+  constexpr unsigned registers() const { return registers_; }
   constexpr unsigned words() const { return vgpr(registers_ + kWidestTuple); }
 
   constexpr Slot lane_ids() const { return row(0); }

@@ -27,6 +27,15 @@ struct IssueCounts {
   }
 };
 
+/// How many completions of each barrier a wave has seen.
+struct BarrierState {
+  unsigned workgroup = 0;
+  unsigned cluster = 0;
+  unsigned named = 0;
+  uint8_t joined = 0;         // the named barrier's number, or 0 for none
+  bool awaits_named = false;  // rather than the workgroup's
+};
+
 struct alignas(64) Wave {
   enum class State : uint8_t { ready, at_barrier, ended };
 
@@ -41,7 +50,7 @@ struct alignas(64) Wave {
   uint64_t pc = 0;  // up to date only between blocks that are not linked
   Mode mode;
   State state = State::ready;
-  unsigned barriers_passed = 0;
+  BarrierState barriers;
   bool overran = false;  // it named registers past its allocation
   IssueCounts issued;
 

@@ -4,45 +4,16 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
+#include "sim/state/barrier.h"
 #include "sim/state/memory.h"
 #include "sim/state/wave.h"
 
 namespace gfxsim::sim {
 
 class Tally;
-
-/// Completes each time that every wave which has not ended has signalled it.
-class Barrier {
- public:
-  Barrier() = default;
-  explicit Barrier(unsigned members) : members_(members) {}
-
-  unsigned members() const { return members_; }
-  unsigned signals() const { return signals_; }
-  unsigned completions() const { return completions_; }
-
-  void signal() {
-    ++signals_;
-    settle();
-  }
-  void leave() {
-    --members_;
-    settle();
-  }
-
- private:
-  void settle() {
-    if (signals_ == 0 || signals_ < members_) return;
-    signals_ = 0;
-    ++completions_;
-  }
-
-  unsigned members_ = 0;
-  unsigned signals_ = 0;
-  unsigned completions_ = 0;
-};
 
 /// Remembers the region that each access site used last, which is nearly always its next one too.
 class RegionCache {
@@ -76,7 +47,10 @@ struct Workgroup {
   uint32_t scratch_bytes = 0;  // for each lane, and likewise readable
   uint64_t ordinal = 0;        // its place in the order in which workgroups start
   std::array<uint32_t, 3> id{};
-  Barrier barrier;
+  Barrier barrier;                          // its members are the waves that have not ended
+  std::array<Barrier, 16> named_barriers;   // numbered from 1
+  std::shared_ptr<ClusterBarrier> cluster;  // null if it is in none
+  unsigned index_in_cluster = 0;
   bool polled = false;  // a wave has read memory in a way that suggests it waits for another
   std::span<Wave> waves;
 

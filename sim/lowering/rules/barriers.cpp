@@ -1,46 +1,149 @@
 #include "sim/lowering/rule.h"
+#include "sim/lowering/subword.h"
 #include "sim/state/workgroup.h"
 
 namespace gfxsim::sim {
 namespace {
 
-void require_workgroup_barrier(Builder& b) {
-  const decoder::Operand barrier = b.instruction().source(0);
-  if (barrier.kind == decoder::OperandKind::special || static_cast<int16_t>(barrier.value) != -1) {
-    b.unsupported("barriers other than the workgroup's");
-  }
-}
+constexpr int kWorkgroupBarrier = -1;
+constexpr int kClusterBarrier = -3;
 
-void signal(Builder& b) {
-  b.call([](Wave& wave) { wave.group->barrier.signal(); });
-}
+/// GFX12 gives a barrier's number as a constant, or in M0 along with a count of members.
+class BarrierOperand {
+ public:
+  explicit BarrierOperand(const Builder& b)
+      : in_m0_(b.instruction().source(0).is(decoder::Special::m0)),
+        number_(static_cast<int16_t>(b.instruction().source(0).value)),
+        allocated_(static_cast<int>(b.context().kernel.named_barriers)) {}
+
+  int number(const Wave& wave) const {
+    return in_m0_ ? static_cast<int>(wave.frame[slot::kM0] & 31) : number_;
+  }
+  unsigned members(const Wave& wave) const {
+    return in_m0_ ? Subword{16, 7}.get(wave.frame[slot::kM0]) : 0;
+  }
+  unsigned allocated() const { return allocated_; }
+
+  /// Null for a barrier that the workgroup does not have, which instructions ignore.
+  Barrier* named(const Wave& wave) const {
+    const int n = number(wave);
+    const bool exists = wave.group->waves.size() > 1 && n > 0 && n <= allocated_;
+    return exists ? &wave.group->named_barriers[n - 1] : nullptr;
+  }
+
+  /// Calls `use` with the barrier, of any kind, if there is one. A lone wave has only its
+  /// cluster's.
+  void with(const Wave& wave, auto use) const {
+    Workgroup& group = *wave.group;
+    if (number(wave) == kClusterBarrier) {
+      if (group.cluster != nullptr) group.cluster->with(use);
+    } else if (number(wave) == kWorkgroupBarrier) {
+      if (group.waves.size() > 1) use(group.barrier);
+    } else if (Barrier* barrier = named(wave)) {
+      use(*barrier);
+    }
+  }
+
+ private:
+  bool in_m0_;
+  int number_;
+  int allocated_;
+};
 
 void wait(Builder& b) { b.leave(Exit::Kind::barrier, b.next_address()); }
 
+/// Other workgroups must run meanwhile, so the wave gives up its turn and then asks again.
+void wait_for_cluster(Builder& b) {
+  b.call([again = b.address(), next = b.next_address()](Wave& wave) {
+    wave.pc = next;
+    if (wave.group->cluster == nullptr) return;
+    const unsigned completions =
+        wave.group->cluster->with([](Barrier& barrier) { return barrier.completions(); });
+    if (std::exchange(wave.barriers.cluster, completions) != completions) return;
+    wave.pc = again;
+    wave.slice = 0;
+    wave.group->polled = true;
+  });
+  b.leave(Exit::Kind::computed);
+}
+
+/// Whichever it has joined, whatever number the instruction gives.
+void wait_for_named(Builder& b) {
+  const Slot joined = b.new_scalar();
+  b.call([joined](Wave& wave) {
+    wave.frame[joined] = wave.barriers.awaits_named = wave.barriers.joined != 0;
+  });
+  b.jump_if(true, joined, joined, b.next_address());
+  wait(b);
+}
+
+template <bool kTellsFirst>
+void signal(Builder& b) {
+  b.call([operand = BarrierOperand(b)](Wave& wave) {
+    operand.with(wave, [&](Barrier& barrier) {
+      if (operand.members(wave) != 0) barrier.set_members(operand.members(wave));
+      if (kTellsFirst) wave.frame[slot::kScc] = barrier.signals() == 0 ? ~0U : 0;
+      barrier.signal();
+    });
+  });
+}
+
 RULE(s_barrier) = [](Builder& b) {
-  signal(b);
+  b.call([](Wave& wave) { wave.group->barrier.signal(); });
   wait(b);
 };
 
-RULE(s_barrier_signal) = [](Builder& b) {
-  require_workgroup_barrier(b);
-  signal(b);
-};
-
-RULE(s_barrier_signal_isfirst) = [](Builder& b) {
-  require_workgroup_barrier(b);
-  b.call([](Wave& wave) {
-    // A lone wave has no barrier, so SCC survives.
-    const Workgroup& group = *wave.group;
-    if (group.waves.size() > 1) wave.frame[slot::kScc] = group.barrier.signals() == 0 ? ~0U : 0;
-  });
-  signal(b);
-};
+RULE(s_barrier_signal) = signal<false>;
+RULE(s_barrier_signal_isfirst) = signal<true>;
 
 RULE(s_barrier_wait) = [](Builder& b) {
-  require_workgroup_barrier(b);
-  wait(b);
+  const auto number = static_cast<int16_t>(b.instruction().source(0).value);
+  if (number == kWorkgroupBarrier) wait(b);
+  if (number == kClusterBarrier) wait_for_cluster(b);
+  if (number >= 0) wait_for_named(b);
 };
+
+RULE(s_barrier_init) = [](Builder& b) {
+  b.call([operand = BarrierOperand(b)](Wave& wave) {
+    Barrier* barrier = operand.named(wave);
+    if (barrier == nullptr) return;
+    if (operand.members(wave) != 0) barrier->set_members(operand.members(wave));
+    barrier->forget_signals();
+  });
+};
+
+RULE(s_barrier_join) = [](Builder& b) {
+  b.call([operand = BarrierOperand(b)](Wave& wave) {
+    if (operand.number(wave) == 0) wave.barriers.joined = 0;
+    if (const Barrier* barrier = operand.named(wave)) {
+      wave.barriers.joined = operand.number(wave);
+      wave.barriers.named = barrier->completions();
+    }
+  });
+};
+
+RULE(s_barrier_leave) = [](Builder& b) {
+  b.call([](Wave& wave) {
+    wave.frame[slot::kScc] = 0;
+    if (wave.barriers.joined == 0) return;
+    Barrier& barrier = wave.group->named_barriers[std::exchange(wave.barriers.joined, 0) - 1];
+    barrier.leave();
+    if (barrier.members() == 0) wave.frame[slot::kScc] = ~0U;
+  });
+};
+
+RULE(s_get_barrier_state) = [](Builder& b) {
+  b.call([operand = BarrierOperand(b),
+          result = b.scalar_destination(b.instruction().result(0))](Wave& wave) {
+    uint32_t state = operand.allocated() / 4 << 24;
+    operand.with(wave, [&](Barrier& barrier) {
+      state |= barrier.signals() << 16 | barrier.members() << 4 | 1;
+    });
+    wave.frame[result] = state;
+  });
+};
+
+RULE(s_wakeup_barrier) = [](Builder& /*b*/) {};  // a sleeping wave only lets the others go first
 
 }  // namespace
 }  // namespace gfxsim::sim

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "isa/messages.h"
 #include "sim/lowering/polling.h"
 #include "sim/lowering/rule.h"
 
@@ -17,27 +16,44 @@ RULE(v_pipeflush) = nothing;
 RULE(s_wakeup) = nothing;  // a sleeping wave only lets the others go first
 RULE(s_sleep) = [](Builder& b) { note_sleep(b); };
 RULE(s_sleep_var) = s_sleep;
+RULE(s_monitor_sleep) = s_sleep;
+RULE(v_clrexcp) = nothing;  // no exception is ever recorded
 RULE(s_endpgm) = [](Builder& b) { b.leave(Kind::end); };
+RULE(s_endpgm_saved) = s_endpgm;
+RULE(s_endpgm_ordered_ps_done) = s_endpgm;
+RULE(s_setkill) = [](Builder& b) {
+  if ((b.instruction().source(0).value & 1) != 0) b.leave(Kind::end);
+};
+
+// There is always room, and the frame already has every register.
+RULE(s_alloc_vgpr) = [](Builder& b) {
+  constexpr unsigned kMostVgprs = 256;
+  b.call([wanted = b.scalar(b.instruction().source(0))](Wave& wave) {
+    wave.frame[slot::kScc] = (wave.frame[wanted] & 511) <= kMostVgprs ? ~0U : 0;
+  });
+};
 
 // Branches
-
-uint64_t branch_target(const Builder& b) {
-  return b.next_address() + 4 * static_cast<int16_t>(b.instruction().source(0).value);
-}
 
 template <Slot kTested, bool kWhenZero>
 void branch_if(Builder& b) {
   const Slot upper = kTested == slot::kScc ? kTested : b.upper_half_of(kTested);
-  b.jump_if(kWhenZero, kTested, upper, branch_target(b));
+  b.jump_if(kWhenZero, kTested, upper, b.branch_target());
 }
 
-RULE(s_branch) = [](Builder& b) { b.leave(Kind::jump, branch_target(b)); };
+RULE(s_branch) = [](Builder& b) { b.leave(Kind::jump, b.branch_target()); };
 RULE(s_cbranch_scc0) = branch_if<slot::kScc, true>;
 RULE(s_cbranch_scc1) = branch_if<slot::kScc, false>;
 RULE(s_cbranch_vccz) = branch_if<slot::kVcc, true>;
 RULE(s_cbranch_vccnz) = branch_if<slot::kVcc, false>;
 RULE(s_cbranch_execz) = branch_if<slot::kExec, true>;
 RULE(s_cbranch_execnz) = branch_if<slot::kExec, false>;
+
+// No debugger is attached.
+RULE(s_cbranch_cdbgsys) = nothing;
+RULE(s_cbranch_cdbguser) = nothing;
+RULE(s_cbranch_cdbgsys_or_user) = nothing;
+RULE(s_cbranch_cdbgsys_and_user) = nothing;
 
 // Calls
 
@@ -62,12 +78,17 @@ RULE(s_swappc_b64) = [](Builder& b) {
   save_next_address(b);
   b.leave(Kind::computed);
 };
+RULE(s_add_pc_i64) = [](Builder& b) {
+  b.call([distance = b.scalar_pair(b.instruction().source(0)), next = b.next_address()](
+             Wave& wave) { wave.pc = (next + wave.pair(distance)) & ~uint64_t{3}; });
+  b.leave(Kind::computed);
+};
 RULE(s_call_b64) = [](Builder& b) {
   save_next_address(b);
-  b.leave(Kind::jump, branch_target(b));
+  b.leave(Kind::jump, b.branch_target());
 };
 
-// Traps and messages
+// Traps
 
 RULE(s_trap) = [](Builder& b) {
   constexpr unsigned kAbort = 2;
@@ -79,14 +100,17 @@ RULE(s_trap) = [](Builder& b) {
                                        : fmt::format("the kernel raised trap {}", id)};
 };
 
-RULE(s_code_end) = [](Builder& /*b*/) {
-  throw WaveFault{FaultKind::illegal_instruction, "the wave ran into the padding after the code"};
+RULE(s_sethalt) = [](Builder& b) {
+  if ((b.instruction().source(0).value & 1) == 0) return;
+  throw WaveFault{FaultKind::trap, "the wave halted itself, and there is no debugger to resume it"};
 };
 
-RULE(s_sendmsg) = [](Builder& b) {
-  const isa::MessageField field(b.target(), b.instruction().source(0).value);
-  const isa::Message* message = isa::message(b.target(), field.id);
-  if (message == nullptr || message->name != "DEALLOC_VGPRS") b.unsupported("this message");
+RULE(v_illegal) = [](Builder& /*b*/) {
+  throw WaveFault{FaultKind::illegal_instruction, "a word of zeros is an illegal instruction"};
+};
+
+RULE(s_code_end) = [](Builder& /*b*/) {
+  throw WaveFault{FaultKind::illegal_instruction, "the wave ran into the padding after the code"};
 };
 
 }  // namespace

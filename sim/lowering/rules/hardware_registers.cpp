@@ -1,47 +1,131 @@
 #include "isa/hardware_registers.h"
 
+#include <algorithm>
+#include <bit>
+
+#include <fmt/format.h>
+
+#include "sim/lowering/clock.h"
+#include "sim/lowering/mode_changes.h"
 #include "sim/lowering/rule.h"
-#include "sim/lowering/subword.h"
+#include "sim/state/workgroup.h"
 
 namespace gfxsim::sim {
 namespace {
 
-using isa::HardwareRegisterField;
+struct NamedField {
+  const isa::HardwareRegister& named;
+  Subword field;
+};
 
-/// Code is lowered for one MODE, so the block ends here.
-void write_mode(Builder& b, Subword field, Slot value) {
-  b.call([field, value, next = b.next_address()](Wave& wave) {
-    const uint32_t written = wave.frame[value] << field.offset & field.mask();
-    wave.mode.bits = (wave.mode.bits & ~field.mask()) | written;
-    wave.pc = next;
-  });
-  b.leave(Exit::Kind::computed);
-}
-
-template <unsigned kShift>
-void set_mode_controls(Builder& b) {
-  write_mode(b, {kShift, 4}, b.scalar(b.instruction().source(0)));
-}
-
-Subword mode_field(const Builder& b) {
-  const HardwareRegisterField field(b.instruction().source(0).value);
+NamedField named_field(const Builder& b) {
+  const isa::HardwareRegisterField field(b.instruction().source(0).value);
   const isa::HardwareRegister* named = isa::hardware_register(b.target(), field.id);
-  if (named == nullptr || !named->state.contains(isa::Implicit::mode)) {
-    b.unsupported("hardware registers other than MODE");
+  if (named == nullptr) {
+    throw WaveFault{FaultKind::illegal_instruction,
+                    fmt::format("{} has no hardware register {}", b.target().name, field.id)};
   }
-  return {field.offset, field.size};
+  return {*named, {field.offset, field.size}};
 }
 
-RULE(s_round_mode) = set_mode_controls<Mode::kRoundingShift>;
-RULE(s_denorm_mode) = set_mode_controls<Mode::kDenormalShift>;
+/// Where the frame keeps a register that is plain storage.
+std::optional<Slot> slot_of(const isa::HardwareRegister& named) {
+  if (named.state.contains(isa::Implicit::flat_scratch)) {
+    return slot::kFlatScratch + (named.name.ends_with("_HI") ? 1 : 0);
+  }
+  if (named.name == "XNACK_MASK") return slot::kXnackMask;
+  return std::nullopt;
+}
+
+/// The bits that every generation has in the same place.
+uint32_t status(const Wave& wave) {
+  constexpr uint32_t kValid = 1 << 16;
+  return uint32_t{wave.exec() == 0} << 9 | uint32_t{wave.lane_mask(slot::kVcc) == 0} << 10 |
+         uint32_t{wave.group->waves.size() > 1} << 11 | kValid;
+}
+
+struct Readable {
+  std::string_view name;
+  uint32_t (*read)(const Wave& wave, uint64_t clock);
+};
+
+uint32_t zero(const Wave& /*wave*/, uint64_t /*clock*/) { return 0; }
+
+// Every wave is in the first slot of the first SIMD, and nothing that it issued is outstanding.
+constexpr Readable kReadable[] = {
+    {"MODE", [](const Wave& wave, uint64_t) { return wave.mode.bits; }},
+    {"WAVE_MODE", [](const Wave& wave, uint64_t) { return wave.mode.bits; }},
+    {"STATUS",
+     [](const Wave& wave, uint64_t) { return status(wave) | (wave.frame[slot::kScc] & 1); }},
+    {"WAVE_STATUS",
+     [](const Wave& wave, uint64_t) { return status(wave) | (wave.halves - 1) << 29; }},
+    {"WAVE_STATE_PRIV",
+     [](const Wave& wave, uint64_t) {
+       return (wave.frame[slot::kScc] & 1) << 9 | uint32_t{wave.barriers.joined} << 4;
+     }},
+    {"SH_MEM_BASES",
+     [](const Wave&, uint64_t) { return kSharedAperture | kPrivateAperture >> 16; }},
+    {"IB_STS2",
+     [](const Wave& wave, uint64_t) {
+       return uint32_t{wave.group->cluster != nullptr} << 6 | wave.group->index_in_cluster << 21;
+     }},
+    {"SHADER_CYCLES", [](const Wave&, uint64_t clock) { return uint32_t(clock % (1 << 20)); }},
+    {"SHADER_CYCLES_LO", [](const Wave&, uint64_t clock) { return uint32_t(clock); }},
+    {"SHADER_CYCLES_HI", [](const Wave&, uint64_t clock) { return uint32_t(clock >> 32); }},
+    {"HW_ID", zero},
+    {"HW_ID1", zero},
+    {"HW_ID2", zero},
+    {"WAVE_HW_ID1", zero},
+    {"WAVE_HW_ID2", zero},
+    {"XCC_ID", zero},
+    {"IB_STS", zero},
+};
+
+RULE(s_getreg_b32) = [](Builder& b) {
+  const NamedField source = named_field(b);
+  const Subword field = source.field;
+  const Slot result = b.scalar_destination(b.instruction().result(0));
+  if (const std::optional<Slot> stored = slot_of(source.named)) {
+    b.call([=](Wave& wave) { wave.frame[result] = field.get(wave.frame[*stored]); });
+    return;
+  }
+  const auto* readable = std::ranges::find(kReadable, source.named.name, &Readable::name);
+  if (readable == std::end(kReadable)) b.unsupported(fmt::format("reading {}", source.named.name));
+  b.call([=, clock = Clock(b)](Wave& wave) {
+    wave.frame[result] = field.get(readable->read(wave, clock(wave)));
+  });
+};
+
 RULE(s_setreg_b32) = [](Builder& b) {
-  write_mode(b, mode_field(b), b.scalar(b.instruction().source(1)));
+  const NamedField target = named_field(b);
+  const Slot value = b.scalar(b.instruction().source(1));
+  if (target.named.state.contains(isa::Implicit::mode)) {
+    write_mode(b, target.field, value);
+    // On GFX12.5 the immediate form also sets the high bits of VGPR numbers, whatever its field.
+    if (b.target().has(isa::Feature::high_vgprs) &&
+        b.instruction().source(1).kind == decoder::OperandKind::literal) {
+      write_mode(b, {Mode::kVgprMsbShift, 8},
+                 b.scalar_constant(std::rotl(b.instruction().vgpr_msb_after(), 2)));
+    }
+    leave_in_new_mode(b);
+  } else if (const std::optional<Slot> stored = slot_of(target.named)) {
+    b.call([=, field = target.field](Wave& wave) {
+      field.set(wave.frame[*stored], wave.frame[value]);
+    });
+  } else if (target.named.name != "WAVE_SCHED_MODE") {  // which only paces issue
+    b.unsupported(fmt::format("writing {}", target.named.name));
+  }
 };
 RULE(s_setreg_imm32_b32) = s_setreg_b32;
-RULE(s_getreg_b32) = [](Builder& b) {
-  const Subword field = mode_field(b);
-  b.emit("s_mov_b32", {b.scalar_constant((b.mode().bits & field.mask()) >> field.offset),
-                       b.scalar_destination(b.instruction().result(0))});
+
+RULE(s_memtime, Trait::approximate) = [](Builder& b) { read_clock(b); };
+RULE(s_memrealtime) = s_memtime;
+RULE(s_get_shader_cycles_u64) = s_memtime;
+
+RULE(s_get_waveid_in_workgroup) = [](Builder& b) {
+  b.call([result = b.scalar_destination(b.instruction().result(0))](Wave& wave) {
+    wave.frame[result] = wave.index;
+  });
 };
 
 }  // namespace

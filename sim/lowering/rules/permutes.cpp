@@ -46,6 +46,46 @@ RULE(v_permlane64_b32) = [](Builder& b) {
          follow_routes(b, b.row(b.instruction().source(0)), routes, true).value);
 };
 
+/// In each two groups of `kGroup` lanes, the source's first changes places with the result's
+/// second.
+template <unsigned kGroup>
+void swap_groups(Builder& b) {
+  const decoder::Instruction& instruction = b.instruction();
+  const Slot result = b.vector_register(instruction.result(0));
+  const Slot source = b.vector_register(instruction.source(0));
+  const bool fetch_inactive = b.target().generation >= isa::Generation::gfx12_5 ||
+                              instruction.field(Field::fetch_inactive) != 0;
+  const uint32_t if_invalid = instruction.field(Field::bound_ctrl) != 0 ? kOrZero : 0;
+  const auto fetch = [&](Slot from, unsigned receiving) {
+    const Slot routes = fixed_routes(b, [&](unsigned lane) {
+      return (lane ^ kGroup) | ((lane & kGroup) == receiving ? if_invalid : lane_route::kDisabled);
+    });
+    return follow_routes(b, from, routes, fetch_inactive);
+  };
+  const Routed for_source = fetch(result, 0);
+  const Routed for_result = fetch(source, kGroup);
+  b.emit("v_cndmask_b32", {source, for_source.value, for_source.writable, source});
+  b.emit("v_cndmask_b32", {result, for_result.value, for_result.writable, result});
+}
+
+RULE(v_permlane16_swap_b32) = swap_groups<16>;
+RULE(v_permlane32_swap_b32) = swap_groups<32>;
+
+/// GFX12.5's shuffles within groups of lanes, whose width is the last source.
+void shuffle(Builder& b, std::string_view routing) {
+  const decoder::Instruction& instruction = b.instruction();
+  const Slot amount = b.row(instruction.source(1));
+  const Slot routes =
+      b.apply(routing, {amount, b.row(instruction.source(2)), b.layout().lane_ids()});
+  b.move(b.vector_register(instruction.result(0)),
+         follow_routes(b, b.row(instruction.source(0)), routes, true).value);
+}
+
+RULE(v_permlane_bcast_b32) = [](Builder& b) { shuffle(b, "broadcast_routes"); };
+RULE(v_permlane_up_b32) = [](Builder& b) { shuffle(b, "upward_routes"); };
+RULE(v_permlane_down_b32) = [](Builder& b) { shuffle(b, "downward_routes"); };
+RULE(v_permlane_xor_b32) = [](Builder& b) { shuffle(b, "butterfly_routes"); };
+
 // Through the LDS crossbar, without touching its memory
 
 /// GFX10 and GFX11 permute each half of a wave64 on its own.

@@ -1,4 +1,5 @@
 #include "sim/lowering/rule.h"
+#include "sim/lowering/subword.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -16,6 +17,16 @@ RULE(v_swap_b32) = [](Builder& b) {
   const Slot x = b.vector_register(b.instruction().result(0));
   const Slot y = b.vector_register(b.instruction().source(0));
   move_both(b, x, y, y, x);
+};
+
+RULE(v_swap_b16) = [](Builder& b) {
+  const Operand x = b.instruction().result(0);
+  const Operand y = b.instruction().source(0);
+  const Slot from_x = extract(b, b.vector_register(x), Subword::half(x.high));
+  const Slot from_y = extract(b, b.vector_register(y), Subword::half(y.high));
+  for (const auto& [to, value] : {std::pair{x, from_y}, {y, from_x}}) {
+    b.move(b.vector_register(to), insert(b, b.vector_register(to), Subword::half(to.high), value));
+  }
 };
 
 // Unlike other packed operations it takes one word from each source, and both by op_sel.

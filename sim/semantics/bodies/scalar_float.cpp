@@ -1,5 +1,6 @@
 #include "sim/semantics/define.h"
 #include "sim/semantics/vocabulary/conditions.h"
+#include "sim/semantics/vocabulary/output_modifiers.h"
 #include "sim/semantics/vocabulary/transcendentals.h"
 
 namespace gfxsim::sim::GFXSIM_BACKEND {
@@ -64,6 +65,10 @@ TRANSCENDENTAL(log, log2);
 
 // Steps that lowering adds
 
+SCALAR_OP(scalar_clamp_f16) = kClamp<F16>;
+SCALAR_OP(scalar_clamp_f32) = kClamp<F32>;
+SCALAR_OP(scalar_omod_f16) = kOmod<F16>;
+SCALAR_OP(scalar_omod_f32) = kOmod<F32>;
 SCALAR_OP(scalar_flush_f16) = [](F16 a) { return flush(a); };
 SCALAR_OP(scalar_flush_f32) = [](F32 a) { return flush(a); };
 SCALAR_OP(scalar_flush_pk_f16) = [](Pair<F16> a) { return Pair<F16>{flush(a.low), flush(a.high)}; };

@@ -3,7 +3,8 @@ target_compile_definitions(gfxsim_test_wave PRIVATE
   GFXSIM_CASES_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/cases")
 target_link_libraries(gfxsim_test_wave PUBLIC gfxsim_test_support PRIVATE gfxsim_llvm)
 
-gfxsim_test(execution_test SOURCES backends_test.cpp cases_test.cpp signatures_test.cpp
+gfxsim_test(execution_test SOURCES backends_test.cpp cases_test.cpp coverage_test.cpp
+  signatures_test.cpp workgroups_test.cpp
   LIBRARIES gfxsim_test_wave)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -33,6 +33,20 @@ Trial parse_trial(const std::string& text, unsigned line) {
   return trial;
 }
 
+/// Adds a case for each choice among the alternatives in braces.
+void expand(const Case& test, std::vector<Case>& cases) {
+  const size_t open = test.program.find('{');
+  if (open == std::string::npos) return cases.push_back(test);
+  const size_t close = test.program.find('}', open);
+  for (size_t start = open + 1; start <= close;) {
+    const size_t end = test.program.find_first_of(",}", start);
+    Case chosen = test;
+    chosen.program.replace(open, close + 1 - open, test.program.substr(start, end - start));
+    expand(chosen, cases);
+    start = end + 1;
+  }
+}
+
 std::optional<isa::Generation> generation_named(const std::string& name) {
   constexpr std::string_view kNames[] = {"gfx6",  "gfx7",  "gfx8",  "gfx9",
                                          "gfx10", "gfx11", "gfx12", "gfx12.5"};
@@ -97,7 +111,20 @@ std::vector<Case> read_cases(const std::filesystem::path& file) {
       cases.back().program += text + "\n";
     }
   }
-  return cases;
+  std::vector<Case> expanded;
+  for (const Case& test : cases) expand(test, expanded);
+  return expanded;
+}
+
+std::vector<std::string> read_covered(const std::filesystem::path& file) {
+  constexpr std::string_view kMark = "#!covers ";
+  std::ifstream stream(file);
+  std::vector<std::string> patterns;
+  for (std::string text; std::getline(stream, text);) {
+    if (text.starts_with(kMark))
+      std::ranges::copy(words_of(text.substr(kMark.size())), std::back_inserter(patterns));
+  }
+  return patterns;
 }
 
 }  // namespace gfxsim::test

@@ -33,6 +33,9 @@ struct Case {
 std::vector<std::filesystem::path> case_files();
 std::vector<Case> read_cases(const std::filesystem::path& file);
 
+/// The patterns of its `#!covers` lines.
+std::vector<std::string> read_covered(const std::filesystem::path& file);
+
 /// Sets what `assignment` names. Vector registers change only in the `lanes`.
 void assign(WaveState& state, const Assignment& assignment, uint64_t lanes);
 

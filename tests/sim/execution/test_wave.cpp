@@ -32,7 +32,9 @@ const sim::Region& allocate_code(sim::Memory& memory) {
 const std::vector<Gpu>& representative_gpus() {
   static const std::vector<Gpu> gpus = [] {
     std::vector<Gpu> all;
-    for (const char* name : {"gfx942", "gfx1100", "gfx1201"}) {
+    for (const char* name :
+         {"gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950",
+          "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201", "gfx1250"}) {
       if (isa::target_named(name).has(Feature::wave32)) all.push_back({name, 32});
       if (isa::target_named(name).has(Feature::wave64)) all.push_back({name, 64});
     }

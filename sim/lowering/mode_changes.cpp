@@ -1,0 +1,71 @@
+#include "sim/lowering/mode_changes.h"
+
+#include "decoder/encoder.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using decoder::Field;
+using decoder::Instruction;
+
+bool has_indexing_and_skip(const isa::Target& target) {
+  return target.generation <= isa::Generation::gfx9;
+}
+
+/// Bits 15:12 of the control say whether the index applies to D, S2, S1 and S0.
+bool is_indexed(uint16_t control, Field slot, unsigned position) {
+  return (control >> (12 + (slot == Field::dst ? 3 : position)) & 1) != 0;
+}
+
+Instruction with_index(const Instruction& instruction, uint16_t control) {
+  const decoder::Descriptor& descriptor = instruction.descriptor();
+  decoder::Parts parts = decoder::parts_of(instruction);
+  const auto add_index = [&](std::span<decoder::Operand> operands, auto parameters) {
+    for (unsigned i = 0; i < operands.size(); ++i) {
+      if (operands[i].kind == decoder::OperandKind::vgpr &&
+          is_indexed(control, parameters[i].slot, i)) {
+        operands[i].index += control & 0xff;
+      }
+    }
+  };
+  add_index(parts.results, descriptor.results());
+  add_index(parts.sources, descriptor.sources());
+  if (const auto indexed = decoder::encode(descriptor, parts)) return *indexed;
+  throw WaveFault{FaultKind::illegal_instruction, "the VGPR index in M0 reaches past v255"};
+}
+
+}  // namespace
+
+void apply_mode(Instruction& instruction, Mode mode) {
+  if (instruction.target().has(isa::Feature::high_vgprs)) instruction.set_vgpr_msb(mode.vgpr_msb());
+  if (mode.index_control != 0 && instruction.operation().unit == isa::Unit::valu) {
+    instruction = with_index(instruction, mode.index_control);
+  }
+}
+
+bool is_skipped(const Instruction& instruction, Mode mode) {
+  const isa::Unit unit = instruction.operation().unit;
+  return mode.skips_vectors() && has_indexing_and_skip(instruction.target()) &&
+         unit != isa::Unit::salu && unit != isa::Unit::control && unit != isa::Unit::smem;
+}
+
+bool changes_vgpr_index(const Instruction& instruction, Mode mode) {
+  if (!mode.indexes_vgprs() || !has_indexing_and_skip(instruction.target())) return false;
+  return instruction.implicit_defs().contains(isa::Implicit::m0) ||
+         (instruction.result_count() != 0 && instruction.result(0).is(decoder::Special::m0));
+}
+
+void write_mode(Builder& b, Subword field, Slot value) {
+  b.call([field, value](Wave& wave) { field.set(wave.mode.bits, wave.frame[value]); });
+}
+
+void leave_in_new_mode(Builder& b) {
+  b.call([next = b.next_address(), can_index = has_indexing_and_skip(b.target())](Wave& wave) {
+    wave.mode.index_control =
+        can_index && wave.mode.indexes_vgprs() ? wave.frame[slot::kM0] & 0xf0ff : 0;
+    wave.pc = next;
+  });
+  b.leave(Exit::Kind::computed);
+}
+
+}  // namespace gfxsim::sim

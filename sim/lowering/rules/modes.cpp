@@ -1,0 +1,51 @@
+#include <bit>
+
+#include "sim/lowering/mode_changes.h"
+#include "sim/lowering/rule.h"
+
+namespace gfxsim::sim {
+namespace {
+
+void set_mode(Builder& b, Subword field, Slot value) {
+  write_mode(b, field, value);
+  leave_in_new_mode(b);
+}
+
+Slot source(Builder& b, unsigned i = 0) { return b.scalar(b.instruction().source(i)); }
+
+RULE(s_round_mode) = [](Builder& b) { set_mode(b, {Mode::kRoundingShift, 4}, source(b)); };
+RULE(s_denorm_mode) = [](Builder& b) { set_mode(b, {Mode::kDenormalShift, 4}, source(b)); };
+
+RULE(s_set_vgpr_msb) = [](Builder& b) {
+  set_mode(b, {Mode::kVgprMsbShift, 8},
+           b.scalar_constant(std::rotl(b.instruction().vgpr_msb_after(), 2)));
+};
+
+RULE(s_setvskip) = [](Builder& b) {
+  const Slot bits = source(b);
+  const Slot skip = b.apply("s_bitcmp1_b32", {bits, source(b, 1)});
+  set_mode(b, {Mode::kSkipShift, 1}, skip);
+};
+
+// VGPR indexing
+
+constexpr Subword kIndex{0, 8};
+constexpr Subword kIndexedOperands{12, 4};
+
+void set_in_m0(Builder& b, Subword field, Slot value) {
+  b.call([field, value](Wave& wave) { field.set(wave.frame[slot::kM0], wave.frame[value]); });
+}
+
+RULE(s_set_gpr_idx_idx) = [](Builder& b) { set_in_m0(b, kIndex, source(b)); };
+RULE(s_set_gpr_idx_mode) = [](Builder& b) { set_in_m0(b, kIndexedOperands, source(b)); };
+RULE(s_set_gpr_idx_on) = [](Builder& b) {
+  set_in_m0(b, kIndex, source(b));
+  set_in_m0(b, kIndexedOperands, source(b, 1));
+  set_mode(b, {Mode::kIndexingShift, 1}, b.scalar_constant(1));
+};
+RULE(s_set_gpr_idx_off) = [](Builder& b) {
+  set_mode(b, {Mode::kIndexingShift, 1}, b.scalar_constant(0));
+};
+
+}  // namespace
+}  // namespace gfxsim::sim

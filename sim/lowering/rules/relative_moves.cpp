@@ -1,0 +1,109 @@
+#include <algorithm>
+
+#include "sim/lowering/rule.h"
+#include "sim/lowering/subword.h"
+
+namespace gfxsim::sim {
+namespace {
+
+// Moves whose register numbers have some bits of M0 added. As on the hardware, a source that is
+// then out of range is register 0, and such a destination is not written.
+
+using decoder::Operand;
+
+constexpr Subword kNone{0, 0};
+constexpr Subword kAll{0, 32};
+constexpr Subword kLowField{0, 10};
+constexpr Subword kHighField{16, 10};
+
+/// A register, moved on by a field of M0.
+struct Relative {
+  Slot first;
+  unsigned stride;
+  unsigned room;  // how far it may move
+  Subword distance;
+
+  std::optional<Slot> in(const Wave& wave) const {
+    const uint32_t moved = distance.get(wave.frame[slot::kM0]);
+    if (moved > room) return std::nullopt;
+    return first + moved * stride;
+  }
+};
+
+Relative relative_scalar(const Operand& operand, Slot first, Subword distance) {
+  const bool is_sgpr = operand.kind == decoder::OperandKind::sgpr;
+  return {first, 1, is_sgpr ? slot::kTtmps - operand.words - first : 0U, distance};
+}
+
+Relative relative_vector(const Builder& b, const Operand& operand, Subword distance) {
+  const unsigned last = std::max<unsigned>(b.context().kernel.vgpr_count - 1, operand.index);
+  return {b.vector_register(operand), b.lanes(), last - operand.index, distance};
+}
+
+void move_scalar(Builder& b, Subword source_distance, Subword result_distance) {
+  const Operand source = b.instruction().source(0);
+  const Operand result = b.instruction().result(0);
+  const Slot value = source.words == 2 ? b.scalar_pair(source) : b.scalar(source);
+  const Relative from = relative_scalar(source, value, source_distance);
+  const Relative to = relative_scalar(result, b.scalar_destination(result), result_distance);
+  b.call([=, words = result.words](Wave& wave) {
+    const uint64_t moved = wave.pair(from.in(wave).value_or(slot::kSgprs));
+    const Slot place = to.in(wave).value_or(slot::kSink);
+    for (unsigned i = 0; i < words; ++i) wave.frame[place + i] = moved >> (32 * i);
+  });
+}
+
+RULE(s_movrels_b32) = [](Builder& b) { move_scalar(b, kAll, kNone); };
+RULE(s_movreld_b32) = [](Builder& b) { move_scalar(b, kNone, kAll); };
+RULE(s_movrels_b64) = s_movrels_b32;
+RULE(s_movreld_b64) = s_movreld_b32;
+RULE(s_movrelsd_2_b32) = [](Builder& b) { move_scalar(b, kLowField, kHighField); };
+
+void require_plain(const Builder& b) {
+  if (b.instruction().descriptor().modifier != decoder::FormatModifier::none) {
+    b.unsupported("DPP or SDWA on a relative move");
+  }
+}
+
+Slot read_relative(Builder& b, const Operand& operand, Subword distance) {
+  const Slot value = b.new_row();
+  b.call(
+      [value, from = relative_vector(b, operand, distance), v0 = b.layout().vgpr(0)](Wave& wave) {
+        std::copy_n(wave.frame + from.in(wave).value_or(v0), wave.lanes(), wave.frame + value);
+      });
+  return value;
+}
+
+void write_relative(Builder& b, const Operand& operand, Subword distance, Slot value) {
+  b.call([value, to = relative_vector(b, operand, distance)](Wave& wave) {
+    if (const std::optional<Slot> row = to.in(wave)) {
+      for_each_lane(wave.exec(),
+                    [&](unsigned lane) { wave.frame[*row + lane] = wave.frame[value + lane]; });
+    }
+  });
+}
+
+void move_vector(Builder& b, Subword source_distance, Subword result_distance) {
+  require_plain(b);
+  const Operand source = b.instruction().source(0);
+  Slot value =
+      source_distance.width == 0 ? b.row(source) : read_relative(b, source, source_distance);
+  if (source.abs) value = b.apply("and_literal", SlotList{value}.add_immediate(0x7fff'ffff));
+  if (source.neg) value = b.apply("xor_literal", SlotList{value}.add_immediate(0x8000'0000));
+  write_relative(b, b.instruction().result(0), result_distance, value);
+}
+
+RULE(v_movrels_b32) = [](Builder& b) { move_vector(b, kAll, kNone); };
+RULE(v_movreld_b32) = [](Builder& b) { move_vector(b, kNone, kAll); };
+RULE(v_movrelsd_b32) = [](Builder& b) { move_vector(b, kAll, kAll); };
+RULE(v_movrelsd_2_b32) = [](Builder& b) { move_vector(b, kLowField, kHighField); };
+RULE(v_swaprel_b32) = [](Builder& b) {
+  const Operand source = b.instruction().source(0);
+  const Operand result = b.instruction().result(0);
+  const Slot from_source = read_relative(b, source, kLowField);
+  write_relative(b, source, kLowField, read_relative(b, result, kHighField));
+  write_relative(b, result, kHighField, from_source);
+};
+
+}  // namespace
+}  // namespace gfxsim::sim

@@ -1,0 +1,152 @@
+// What needs several waves: barriers of each kind, and clusters.
+
+#include <algorithm>
+#include <cstring>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/sim/execution/test_wave.h"
+
+namespace gfxsim::test {
+namespace {
+
+using testing::ElementsAre;
+
+struct Outcome {
+  std::vector<uint32_t> words;
+  std::optional<sim::Fault> fault;
+};
+
+/// Runs gfx1250 code that finds a zeroed buffer in s[0:1] and its wave's index in s2.
+Outcome launch(const std::string& program, sim::Dispatch dispatch, unsigned words,
+               unsigned threads = 1) {
+  const std::string prologue = "s_bfe_u32 s2, ttmp8, 0x50019\n s_mov_b32 exec_lo, 1\n";
+  std::string error;
+  const auto code = assemble_program(prologue + program, {"gfx1250", 32}, &error);
+  if (!code) throw std::runtime_error(error);
+
+  sim::Memory memory;
+  const uint64_t size = 4 * code->size();
+  const sim::Region& text =
+      memory.allocate_reserved({.base = memory.reserve(size), .size = size, .executable = true});
+  std::memcpy(text.host, code->data(), size);
+  const sim::Region& buffer = memory.allocate(4 * words, "the buffer");
+  dispatch.target = &isa::target_named("gfx1250");
+  dispatch.descriptor = {.named_barriers = 4,
+                         .wave_size = 32,
+                         .vgpr_count = 16,
+                         .kernarg_pointer = true,
+                         .user_sgpr_count = 2,
+                         .workgroup_id = {true, true, true}};
+  dispatch.entry = text.base;
+  dispatch.kernarg = buffer.base;
+
+  Outcome outcome{std::vector<uint32_t>(words),
+                  sim::run_dispatch(dispatch, memory, {.threads = threads}).fault};
+  std::memcpy(outcome.words.data(), buffer.host, buffer.size);
+  return outcome;
+}
+
+sim::Dispatch waves(uint32_t count) {
+  return {.work_items = {32 * count, 1, 1}, .block = {32 * count, 1, 1}};
+}
+
+/// Stores the scalar `value` in the word whose index is the scalar `index`.
+std::string store(const std::string& index, const std::string& value) {
+  return "v_lshlrev_b32 v1, 2, " + index + "\n v_mov_b32 v2, " + value +
+         "\n global_store_b32 v1, v2, s[0:1]\n";
+}
+
+TEST(Barriers, OnlyTheFirstWaveToSignalIsToldSo) {
+  const Outcome outcome =
+      launch("s_barrier_signal_isfirst -1\n s_cselect_b32 s3, 1, 0\n s_barrier_wait -1\n" +
+                 store("s2", "s3"),
+             waves(3), 3);
+  EXPECT_EQ(std::ranges::count(outcome.words, 1), 1);
+}
+
+TEST(Barriers, StateHasTheSignalsTheMembersAndTheAllocation) {
+  const Outcome outcome = launch(
+      "s_cmp_eq_u32 s2, 0\n s_cbranch_scc0 others\n s_barrier_signal -1\n s_get_barrier_state s3, "
+      "-1\n" +
+          store("0", "s3") + "others:",
+      waves(3), 1);
+  EXPECT_THAT(outcome.words, ElementsAre(0x0101'0031));
+}
+
+TEST(Barriers, WaitingWithoutSignallingIsADeadlock) {
+  const Outcome outcome = launch("s_barrier_wait -1", waves(2), 1);
+  ASSERT_TRUE(outcome.fault);
+  EXPECT_EQ(outcome.fault->kind, sim::FaultKind::deadlock);
+  EXPECT_EQ(outcome.fault->instruction, "s_barrier_wait 0xffff");
+}
+
+// Wave 0 reads what wave 2 writes. Wave 1 is no member, and waits for both at the workgroup's
+// barrier.
+TEST(Barriers, ANamedOneHoldsOnlyItsMembers) {
+  const Outcome outcome = launch(R"(
+      s_cmp_eq_u32 s2, 1
+      s_cbranch_scc1 together
+      s_barrier_join 3
+      s_cmp_eq_u32 s2, 0
+      s_cbranch_scc1 meet
+      )" + store("0", "42") + R"(
+    meet:
+      s_mov_b32 m0, 0x20003
+      s_barrier_signal m0
+      s_barrier_wait 1
+      s_load_b32 s3, s[0:1], 0
+      s_barrier_leave
+      s_addc_u32 s3, s3, 0
+      s_add_u32 s4, s2, 1
+      )" + store("s4", "s3") + R"(
+    together:
+      s_barrier_signal -1
+      s_barrier_wait -1)",
+                                 waves(3), 4);
+  EXPECT_FALSE(outcome.fault);
+  EXPECT_THAT(outcome.words,
+              testing::AnyOf(ElementsAre(42, 43, 0, 42), ElementsAre(42, 42, 0, 43)));
+}
+
+TEST(Barriers, InitSetsTheMembersAndForgetsSignals) {
+  const Outcome outcome = launch(
+      "s_mov_b32 m0, 0x50002\n s_barrier_signal m0\n s_mov_b32 m0, 0x70002\n s_barrier_init m0\n "
+      "s_get_barrier_state s3, 2\n" +
+          store("s2", "s3"),
+      waves(2), 2);
+  EXPECT_THAT(outcome.words, ElementsAre(0x0100'0071, 0x0100'0071));
+}
+
+TEST(Clusters, AWorkgroupLearnsItsPlaceFromTtmp6) {
+  // The word's index is 4 * the cluster's X + the flat index within the cluster.
+  const Outcome outcome =
+      launch("s_getreg_b32 s3, hwreg(HW_REG_IB_STS2, 21, 4)\n s_lshl2_add_u32 s3, ttmp9, s3\n" +
+                 store("s3", "ttmp6"),
+             {.work_items = {128, 2, 1}, .block = {32, 1, 1}, .cluster = {2, 2, 1}}, 8);
+  EXPECT_THAT(outcome.words, ElementsAre(0x3011000, 0x3011001, 0x3011010, 0x3011011, 0x3011000,
+                                         0x3011001, 0x3011010, 0x3011011));
+}
+
+TEST(Clusters, TheBarrierOrdersWorkgroupsOnAnyNumberOfThreads) {
+  // Each of four writes its word, and after the barrier copies its neighbour's.
+  const std::string program = "s_and_b32 s3, ttmp6, 15\n s_add_u32 s4, s3, 10\n" +
+                              store("s3", "s4") + R"(
+      s_barrier_signal -3
+      s_barrier_wait -3
+      s_xor_b32 s5, s3, 3
+      s_lshl_b32 s5, s5, 2
+      s_load_b32 s5, s[0:1], s5
+      s_add_u32 s3, s3, 4
+      )" + store("s3", "s5");
+  for (const unsigned threads : {1, 2}) {
+    const Outcome outcome =
+        launch(program, {.work_items = {128, 1, 1}, .block = {32, 1, 1}, .cluster = {4, 1, 1}}, 8,
+               threads);
+    EXPECT_THAT(outcome.words, ElementsAre(10, 11, 12, 13, 13, 12, 11, 10));
+  }
+}
+
+}  // namespace
+}  // namespace gfxsim::test
