@@ -13,6 +13,7 @@
 
 namespace gfxsim::sim {
 
+class GlobalShare;
 class Tally;
 
 /// Remembers the region that each access site used last, which is nearly always its next one too.
@@ -43,6 +44,7 @@ class RegionCache {
 struct Workgroup {
   RegionCache regions;
   Tally* tally = nullptr;
+  GlobalShare* gds = nullptr;
   std::span<std::byte> lds;    // readable and zero to the end of its last line
   uint32_t scratch_bytes = 0;  // for each lane, and likewise readable
   uint64_t ordinal = 0;        // its place in the order in which workgroups start
