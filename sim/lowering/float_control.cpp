@@ -11,6 +11,11 @@ Precision precision_of(const Port& port) {
   return port.bits == 32 ? Precision::single : Precision::half_or_double;
 }
 
+/// MODE never flushes a bf16.
+bool leaves_denormals_to_mode(const Body& body, const Port& port) {
+  return port.kind == Port::Kind::real && !port.bfloat && !body.is(Trait::flushes_denormals);
+}
+
 void switch_rounding(Builder& b, Rounding rounding) {
   b.call([rounding](Wave&) { set_host_rounding(rounding); });
 }
@@ -18,23 +23,24 @@ void switch_rounding(Builder& b, Rounding rounding) {
 }  // namespace
 
 bool flushes_input(const Builder& b, const Body& body, const Port& port) {
-  return port.kind == Port::Kind::real && !body.is(Trait::keeps_input_denormals) &&
+  return leaves_denormals_to_mode(body, port) && !body.is(Trait::keeps_input_denormals) &&
          b.mode().flushes_inputs(precision_of(port));
 }
 
 bool flushes_result(const Builder& b, const Body& body, const Port& port) {
-  return port.kind == Port::Kind::real && !body.is(Trait::keeps_result_denormals) &&
+  return leaves_denormals_to_mode(body, port) && !body.is(Trait::keeps_result_denormals) &&
          b.mode().flushes_results(precision_of(port));
 }
 
 bool omod_applies(const Builder& b, const Port& result) {
-  if (result.pair) return false;
+  if (result.pair || result.bfloat) return false;
   if (!b.target().has(isa::Feature::ieee_and_dx10_modes)) return true;
   return !b.mode().ieee() && b.mode().flushes_results(precision_of(result));
 }
 
 std::string float_step(std::string_view action, const Port& port) {
-  return fmt::format("{}_{}f{}", action, port.pair ? "pk_" : "", port.bits);
+  return fmt::format("{}_{}{}{}", action, port.pair ? "pk_" : "", port.bfloat ? "bf" : "f",
+                     port.bits);
 }
 
 uint32_t float_mode_bits(const Builder& b) {
@@ -52,7 +58,10 @@ uint32_t float_mode_bits(const Builder& b) {
 
 Rounding rounding_for(const Builder& b, const Body& body) {
   const Port& result = body.outputs.front();
-  if (result.kind != Port::Kind::real || body.is(Trait::approximate)) return Rounding::nearest_even;
+  if (result.kind != Port::Kind::real || body.is(Trait::approximate) ||
+      body.is(Trait::rounds_to_nearest)) {
+    return Rounding::nearest_even;
+  }
   return b.mode().rounding(precision_of(result));
 }
 

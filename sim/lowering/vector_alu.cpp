@@ -47,6 +47,7 @@ class Application {
           step("limit_overflow", {value[0], run(body_, sources_.slots, Rounding::toward_zero)[0]});
     }
     if (flushes_result(b_, body_, port)) value = step("flush", value);
+    if (body_.is(Trait::ignores_output_modifiers)) return value;
     if (const int64_t omod = instruction_.field(Field::omod); omod != 0 && omod_applies(b_, port)) {
       value.add(b_.constant_row(omod == 3 ? -1 : omod));
       value = step("omod", value, rounding);

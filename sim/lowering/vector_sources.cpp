@@ -1,5 +1,6 @@
 #include "sim/lowering/vector_sources.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/lowering/float_control.h"
@@ -22,7 +23,9 @@ class SourceFetch {
   VectorSources fetch_all() {
     unsigned source = 0;
     for (const Port& port : body_.inputs) {
-      if (port.origin != Port::Origin::operand) {
+      if (port.origin == Port::Origin::field) {
+        sources_.slots.add_immediate(instruction_.field(port.field));
+      } else if (port.origin != Port::Origin::operand) {
         sources_.slots.add(implicit(port));
       } else if (port.kind == Port::Kind::bit) {
         sources_.slots.add(b_.scalar_pair(instruction_.source(source++)));
@@ -43,6 +46,7 @@ class SourceFetch {
 
   SlotList value(Port port, unsigned source) {
     Operand operand = instruction_.source(source);
+    if (std::ranges::count(body_.inputs, Field::neg_lo, &Port::field) != 0) operand.neg = false;
     if (instruction_.operation().is(isa::OperationFlag::mixed))
       return mixed_value(port, source, operand);
     if (element_ == Element::high) {
@@ -91,8 +95,10 @@ class SourceFetch {
   SlotList mixed_value(const Port& port, unsigned source, Operand operand) {
     operand.abs |= operand.neg_hi;
     if (!operand.high_hi) return float_steps(port, plain_value(port, source, operand));
-    const Port half{Port::Kind::real, 16};
-    return {b_.apply("v_cvt_f32_f16", float_steps(half, plain_value(half, source, operand)))};
+    const bool bfloat = instruction_.operation().is(isa::OperationFlag::mixed_bf16);
+    const Port half{.kind = Port::Kind::real, .bits = 16, .bfloat = bfloat};
+    return {b_.apply(float_step("v_cvt_f32", half),
+                     float_steps(half, plain_value(half, source, operand)))};
   }
 
   SlotList float_steps(const Port& port, const SlotList& words) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "isa/enum_set.h"
+#include "isa/field.h"
 #include "sim/semantics/micro_op.h"
 
 namespace gfxsim::sim {
@@ -29,17 +30,20 @@ struct Port {
     active_lanes,
     lane_id,
     last_lane,
-    float_mode
+    float_mode,
+    field
   };
 
   Kind kind;
   uint8_t bits = 32;
   Origin origin = Origin::operand;
-  bool pair = false;  // two values of `bits` each
+  bool pair = false;    // two values of `bits` each
+  bool bfloat = false;  // a real of 16 bits that is a bf16, not an f16
+  isa::Field field{};   // if that is its origin
 
   constexpr unsigned slots() const {
     if (kind == Kind::table) return 0;
-    return bits == 64 || kind == Kind::immediate ? 2 : 1;
+    return kind == Kind::immediate ? 2 : (bits + 31) / 32;
   }
 };
 
@@ -59,10 +63,13 @@ enum class ModeBit : uint8_t {
 
 /// What lowering must know of a body besides its ports.
 enum class Trait : uint8_t {
-  approximate,             // the last bits may differ from the hardware's
-  keeps_input_denormals,   // whatever MODE says
-  keeps_result_denormals,  // likewise
-  keeps_other_half,        // its 16-bit result leaves the rest of the register alone on GFX9 too
+  approximate,               // the last bits may differ from the hardware's
+  keeps_input_denormals,     // whatever MODE says
+  keeps_result_denormals,    // likewise
+  flushes_denormals,         // likewise, and by itself
+  rounds_to_nearest,         // likewise
+  ignores_output_modifiers,  // clamp and omod
+  keeps_other_half,          // its 16-bit result leaves the rest of the register alone on GFX9 too
   reads_high_half,
   writes_high_half,
   reversed,     // its first two sources change places

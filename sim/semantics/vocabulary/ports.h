@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/semantics/body.h"
+#include "sim/semantics/vocabulary/bfloat.h"
 #include "sim/semantics/vocabulary/float_functions.h"
 
 /// The types of a body's parameters and results say what it is connected to.
@@ -30,6 +31,11 @@ using LastLane = From<Port::Origin::last_lane, U32>;
 struct Uniform : U32 {};
 struct Immediate : U32 {};
 struct Table : U32 {};
+
+/// A field of the instruction. A body that takes `neg_lo` gives it a meaning of its own, so its
+/// sources are not negated.
+template <isa::Field kField>
+struct FieldValue : U32 {};
 
 struct Register {
   primitive::Row row;
@@ -105,9 +111,17 @@ struct Wiring<Float<kBits>> {
   }
 };
 
+template <>
+struct Wiring<BF16> {
+  static constexpr Port kPort{.kind = Port::Kind::real, .bits = 16, .bfloat = true};
+  static auto read(auto& io, unsigned i) { return BF16::from_bits(U32::of(io.word(i))); }
+  static void write(auto& io, unsigned i, BF16 value) { io.set_word(i, value.bits().word); }
+};
+
 template <class T>
 struct Wiring<Pair<T>> {
-  static constexpr Port kPort{Wiring<T>::kPort.kind, 16, Port::Origin::operand, true};
+  static constexpr Port kPort{
+      .kind = Wiring<T>::kPort.kind, .bits = 16, .pair = true, .bfloat = Wiring<T>::kPort.bfloat};
   static Pair<T> read(auto& io, unsigned i) {
     const U32 both = U32::of(io.word(i));
     return {from_half<T>(both), from_half<T>(both >> 16)};
@@ -152,6 +166,13 @@ template <>
 struct Wiring<Immediate> {
   static constexpr Port kPort{Port::Kind::immediate};
   static auto read(auto& io, unsigned i) { return Immediate{U32::of(io.immediate(i))}; }
+};
+
+template <isa::Field kField>
+struct Wiring<FieldValue<kField>> {
+  static constexpr Port kPort{
+      .kind = Port::Kind::immediate, .origin = Port::Origin::field, .field = kField};
+  static auto read(auto& io, unsigned i) { return FieldValue<kField>{U32::of(io.immediate(i))}; }
 };
 
 template <>
