@@ -1,7 +1,6 @@
 // Decoding and printing, against LLVM's MCDisassembler on the same bytes.
 
 #include <chrono>
-#include <random>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -26,10 +25,9 @@ std::vector<uint32_t> shuffled_code(const isa::Target& target) {
   const Decoder decoder(target, wave_size_of(target));
   const testing::LlvmOracle llvm(target.name, wave_size_of(target));
   testing::Sampler sampler(1);
-  std::minstd_rand random(1);
   std::vector<uint32_t> code;
   for (size_t count = 0; count < kInstructions;) {
-    const auto& descriptor = decoder.descriptors()[random() % decoder.descriptors().size()];
+    const auto& descriptor = decoder.descriptors()[sampler.below(decoder.descriptors().size())];
     if (descriptor.modifier != isa::FormatModifier::none) continue;
     const decoder::Words words = sampler.plausible(descriptor);
     const auto theirs = llvm.disassemble(words);

@@ -25,7 +25,7 @@ class ScalarValues {
     const bool free_lane_select = instruction.operation().is(OperationFlag::free_lane_select);
     for (unsigned i = 0; i < instruction.source_count(); ++i) {
       const Operand source = instruction.source(i);
-      if (!(free_lane_select && i == 1 && source.is(Special::m0))) add(source);
+      if (!free_lane_select || i != 1 || !source.is(Special::m0)) add(source);
     }
     if (instruction.descriptor().implicit_uses().contains(isa::Implicit::m0)) {
       add({.kind = OperandKind::special, .index = static_cast<uint16_t>(Special::m0)});

@@ -188,13 +188,16 @@ AddressParts image_address_parts(const Instruction& instruction) {
     }
     for (const uint8_t part : parts.words) words += part;
   }
-  // One register in each of the fields that there are; the last takes what is left.
+  // One register in each of the fields that there are; the last takes what is left, but not in
+  // GFX10's lists.
   const isa::FieldMap& fields = instruction.layout().fields;
   const unsigned room =
       1 + (fields[Field::nsa0].width + fields[Field::nsa1].width + fields[Field::nsa2].width) / 8;
   AddressParts parts{.count = std::min(words, room)};
   std::fill_n(parts.words.begin(), parts.count, 1);
-  parts.words[parts.count - 1] += words - parts.count;
+  if (room == 1 || instruction.target().generation >= Generation::gfx11) {
+    parts.words[parts.count - 1] += words - parts.count;
+  }
   return parts;
 }
 

@@ -84,15 +84,19 @@ void print_constant(Text& text, const Instruction& instruction, const isa::Param
   }
   const uint32_t word = instruction.words()[instruction.layout().words];
   const auto twin = inline_twin(instruction.target(), word, type);
-  // LLVM's text would not assemble back here, and for GFX6 and GFX7 nothing asks us to follow it.
-  const bool has_disassembler = instruction.target().generation >= Generation::gfx8;
-  if (twin && has_disassembler &&
-      (instruction.descriptor().format == Format::sopk || type == Type::f64)) {
+  const bool is_setreg = instruction.descriptor().format == Format::sopk;
+  // A float's text would not assemble back here. That matters most where LLVM has only an
+  // assembler.
+  const bool follows_llvm = instruction.target().generation >= Generation::gfx8 ||
+                            (is_setreg && twin < isa::kFirstFloatSelector);
+  if (twin && follows_llvm && (is_setreg || type == Type::f64)) {
     print_inline_constant(text, *twin, type);
   } else if (is_marked_literal(instruction, parameter, operand)) {
     text << "lit(" << Hex{word} << ')';
   } else {
-    text << Hex{isa::is_16_bit(type) ? word & 0xffff : word};
+    const bool is_cut =
+        isa::is_16_bit(type) && type != Type::bf16 && parameter.slot != Field::literal;
+    text << Hex{is_cut ? word & 0xffff : word};
   }
 }
 

@@ -182,7 +182,7 @@ void print_immediate(Text& text, const Instruction& instruction, Immediate style
   const auto bits = static_cast<uint16_t>(value);
   switch (style) {
     case Immediate::none:
-    case Immediate::number: print_number(text, bits); break;
+    case Immediate::number:
     case Immediate::signed_number: print_number(text, bits); break;
     case Immediate::optional:
     case Immediate::label: text << bits; break;

@@ -48,7 +48,8 @@ void named(const Modifier& m) {
 constexpr std::string_view kScopes[] = {"SCOPE_CU", "SCOPE_SE", "SCOPE_DEV", "SCOPE_SYS"};
 constexpr std::string_view kSelects[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
                                          "WORD_0", "WORD_1", "DWORD"};
-constexpr std::string_view kUnused[] = {"UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"};
+constexpr std::string_view kUnused[] = {"UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE",
+                                        "UNUSED_PAD"};
 constexpr std::string_view kMatrixFormats[] = {"MATRIX_FMT_FP8", "MATRIX_FMT_BF8", "MATRIX_FMT_FP6",
                                                "MATRIX_FMT_BF6", "MATRIX_FMT_FP4"};
 constexpr std::string_view kScaleRows[] = {"MATRIX_SCALE_ROW0", "MATRIX_SCALE_ROW1"};

@@ -97,8 +97,9 @@ void print_scalar_offset(Text& text, const Instruction& instruction, const Param
   const Generation generation = instruction.target().generation;
   const bool has_number =
       number && (stored != 0 || generation < Generation::gfx10 || generation > Generation::gfx11);
-  if (offset.kind != OperandKind::none &&
-      !(has_number && offset.is(Special::null) && generation >= Generation::gfx10)) {
+  const bool is_number_alone =
+      has_number && offset.is(Special::null) && generation >= Generation::gfx10;
+  if (offset.kind != OperandKind::none && !is_number_alone) {
     print_value(text, instruction, parameter, offset);
     if (!has_number) return;
     text << " offset:";

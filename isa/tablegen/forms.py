@@ -172,7 +172,7 @@ class Fitting:
         for parameter in self.parameters:
             bits = self.fields.get(parameter.slot)
             if bits and parameter.place == "scalar" and "v" in bits.marks:
-                width = 8 if parameter.slot == "src1" else 7  # Only a source can be a constant.
+                width = 7 if parameter.slot == "dst" else 8  # Only a source can be a constant.
                 self.fields[parameter.slot] = replace(bits, marks="").narrowed(width)
             elif bits and parameter.place == "accumulator":
                 self.fields[parameter.slot] = replace(bits, marks=bits.marks + "a")

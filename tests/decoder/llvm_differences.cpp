@@ -5,15 +5,12 @@
 
 #include <fnmatch.h>
 
-#include "decoder/descriptor_table.h"
-
 namespace gfxsim::testing {
 namespace {
 
 using decoder::Field;
 using decoder::Format;
 using decoder::Instruction;
-using decoder::OperandKind;
 using isa::Generation;
 using isa::ImplicitSet;
 using enum isa::Implicit;
@@ -91,8 +88,14 @@ bool text_may_differ(const Instruction& instruction, const LlvmInstruction& thei
   // LLVM types these operations' operands differently from one generation to the next.
   const bool has_literal = instruction.words().size() > instruction.layout().words;
   if (has_literal &&
-      is_named(instruction, "v_@(cvt_pk_f32_?f8|cvt_pk_f32_fp8|pk_fmac_f16|cmp?(x)_class_f16)"))
+      is_named(instruction,
+               "v_@(cvt_pk_@(f32_?f8|f32_fp8|?f8_f16|fp8_f16)|pk_fmac_f16|cmp?(x)_class_f16)"))
     return true;
+
+  if (is_named(instruction, "s_setreg_imm32_b32")) {
+    return instruction.target().generation < Generation::gfx8 &&
+           theirs.text.find('.') != std::string::npos;
+  }
 
   // A scalar result's field has room for selectors that cannot be written. We ignore its top bit.
   if (instruction.result_count() == 0) return false;

@@ -18,6 +18,8 @@ class Sampler {
   /// Any bits at all, apart from the fixed ones.
   decoder::Words arbitrary(const decoder::Descriptor& descriptor);
 
+  uint32_t below(uint32_t end) { return random_() % end; }
+
   /// A few bits at random, to put into any word.
   uint32_t sparse_word() { return random_() & random_() & random_() & random_(); }
 
