@@ -1,6 +1,6 @@
 // Decoding and printing, against LLVM's MCDisassembler on the same bytes.
 
-#include <chrono>
+#include <ctime>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -51,11 +51,12 @@ void for_each_instruction(const Decoder& decoder, std::span<const uint32_t> code
   }
 }
 
+/// Processor time, so that other work on the machine does not skew the ratio.
 template <class Work>
 double seconds_of(Work work) {
-  const auto start = std::chrono::steady_clock::now();
+  const std::clock_t start = std::clock();
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 /// Each of our instructions comes with its implicit operands.

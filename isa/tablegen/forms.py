@@ -124,8 +124,12 @@ class Fitting:
         self.uses = set(self.settings.every("uses"))
         self.defs: set[str] = set()
         self.flags = {flag for flag in ("true16", "half_x", "half_y") if flag in self.settings}
-        self.within = lambda sets: instruction_set in forms.span(sets)
+        self.span = forms.span
+        self.instruction_set = instruction_set
         self.parameters = traits.signature.all()
+
+    def within(self, sets: str) -> bool:
+        return self.instruction_set in self.span(sets)
 
     def layout(self, both_sizes: bool) -> Layout:
         if self.traits.bounded_by_m0 and self.within("..gfx9"):

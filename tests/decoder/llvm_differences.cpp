@@ -88,8 +88,7 @@ bool text_may_differ(const Instruction& instruction, const LlvmInstruction& thei
   // LLVM types these operations' operands differently from one generation to the next.
   const bool has_literal = instruction.words().size() > instruction.layout().words;
   if (has_literal &&
-      is_named(instruction,
-               "v_@(cvt_pk_@(f32_?f8|f32_fp8|?f8_f16|fp8_f16)|pk_fmac_f16|cmp?(x)_class_f16)"))
+      is_named(instruction, "v_@(cvt_pk_*@(fp8|bf8)*|perm_pk16_*|pk_fmac_f16|cmp*_class_f16)"))
     return true;
 
   if (is_named(instruction, "s_setreg_imm32_b32")) {
