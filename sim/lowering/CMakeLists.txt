@@ -1,4 +1,5 @@
 target_sources(gfxsim_core PRIVATE
+  body_choice.cpp
   builder.cpp
   context.cpp
   float_control.cpp

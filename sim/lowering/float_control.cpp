@@ -32,10 +32,11 @@ bool flushes_result(const Builder& b, const Body& body, const Port& port) {
          b.mode().flushes_results(precision_of(port));
 }
 
-bool omod_applies(const Builder& b, const Port& result) {
+bool omod_applies(const Builder& b, const Body& body, const Port& result) {
   if (result.pair || result.bfloat) return false;
   if (!b.target().has(isa::Feature::ieee_and_dx10_modes)) return true;
-  return !b.mode().ieee() && b.mode().flushes_results(precision_of(result));
+  return !b.mode().ieee() &&
+         (body.is(Trait::flushes_denormals) || b.mode().flushes_results(precision_of(result)));
 }
 
 std::string float_step(std::string_view action, const Port& port) {
@@ -62,7 +63,9 @@ Rounding rounding_for(const Builder& b, const Body& body) {
       body.is(Trait::rounds_to_nearest)) {
     return Rounding::nearest_even;
   }
-  return b.mode().rounding(precision_of(result));
+  // Before there was f16 arithmetic, a conversion to f16 rounded as f32s do.
+  const bool is_early_half = result.bits == 16 && b.target().generation < isa::Generation::gfx8;
+  return b.mode().rounding(is_early_half ? Precision::single : precision_of(result));
 }
 
 void emit_rounded(Builder& b, Rounding rounding, const Body& body, const SlotList& slots) {

@@ -12,7 +12,7 @@ bool flushes_input(const Builder& b, const Body& body, const Port& port);
 bool flushes_result(const Builder& b, const Body& body, const Port& port);
 
 /// Before GFX12, `omod` is ignored unless MODE has given up on IEEE's results.
-bool omod_applies(const Builder& b, const Port& result);
+bool omod_applies(const Builder& b, const Body& body, const Port& result);
 
 /// The name of the step that does `action` to a float at that port: "flush_f32".
 std::string float_step(std::string_view action, const Port& port);

@@ -36,10 +36,23 @@ Slot implicit_slot(Builder& b, const Port& port, unsigned word) {
   }
 }
 
+/// For a body whose one result is an f16, under MODE.FP16_OVFL.
+void emit_without_overflow(Builder& b, const Body& body, const SlotList& slots) {
+  const auto rounded = [&](Rounding rounding) {
+    SlotList aside = slots;
+    const Slot value = aside[slots.size() - 1] = b.new_scalar();
+    emit_rounded(b, rounding, body, aside);
+    return value;
+  };
+  b.emit("scalar_limit_overflow_f16",
+         {rounded(rounding_for(b, body)), rounded(Rounding::toward_zero), slots[slots.size() - 1]});
+}
+
 void modify_result(Builder& b, const Body& body, Slot result) {
   const Port& port = body.outputs.front();
   if (flushes_result(b, body, port)) b.emit(float_step("scalar_flush", port), {result, result});
-  if (const int64_t omod = b.instruction().field(Field::omod); omod != 0 && omod_applies(b, port)) {
+  if (const int64_t omod = b.instruction().field(Field::omod);
+      omod != 0 && omod_applies(b, body, port)) {
     b.emit(float_step("scalar_omod", port),
            {result, b.scalar_constant(omod == 3 ? -1 : omod), result});
   }
@@ -76,8 +89,14 @@ void lower_scalar_alu(Builder& b) {
     }
   }
 
-  emit_rounded(b, rounding_for(b, body), body, slots);
-  if (body.outputs.front().kind == Port::Kind::real) modify_result(b, body, slots[first_result]);
+  const Port& result = body.outputs.front();
+  const bool is_real = result.kind == Port::Kind::real;
+  if (is_real && result.bits == 16 && !result.pair && b.mode().fp16_overflow()) {
+    emit_without_overflow(b, body, slots);
+  } else {
+    emit_rounded(b, rounding_for(b, body), body, slots);
+  }
+  if (is_real) modify_result(b, body, slots[first_result]);
 }
 
 }  // namespace gfxsim::sim

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <string>
 
 #include "sim/lowering/alu.h"
+#include "sim/lowering/body_choice.h"
 #include "sim/lowering/float_control.h"
 #include "sim/lowering/subword.h"
 #include "sim/lowering/vector_sources.h"
@@ -11,17 +11,6 @@ namespace {
 
 using decoder::Field;
 using decoder::Instruction;
-
-const Body& body_for(const Builder& b, const Instruction& instruction) {
-  const std::string_view name = instruction.operation().name;
-  const Backend backend = b.context().backend;
-  if (instruction.field(Field::clamp) != 0) {
-    if (const Body* clamped = find_body(backend, std::string(name) + " clamp")) return *clamped;
-  }
-  const Body* body = find_body(backend, name);
-  if (body == nullptr) b.unsupported(name);
-  return *body;
-}
 
 /// One application of a body: its sources have been fetched, and its result is not yet written.
 class Application {
@@ -48,7 +37,8 @@ class Application {
     }
     if (flushes_result(b_, body_, port)) value = step("flush", value);
     if (body_.is(Trait::ignores_output_modifiers)) return value;
-    if (const int64_t omod = instruction_.field(Field::omod); omod != 0 && omod_applies(b_, port)) {
+    if (const int64_t omod = instruction_.field(Field::omod);
+        omod != 0 && omod_applies(b_, body_, port)) {
       value.add(b_.constant_row(omod == 3 ? -1 : omod));
       value = step("omod", value, rounding);
     }

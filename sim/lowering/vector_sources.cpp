@@ -58,8 +58,10 @@ class SourceFetch {
   }
 
   SlotList plain_value(const Port& port, unsigned source, const Operand& operand) {
-    // In a packed operand of 64 bits, op_sel picks a register.
-    const unsigned first = element_ != Element::only && port.bits == 32 && operand.high ? 1 : 0;
+    // In a packed operand of 64 bits, op_sel picks a register. GFX12.5 reads only one scalar.
+    const bool has_two = operand.is_vector() || b_.target().generation < isa::Generation::gfx12_5;
+    const bool is_wide = element_ != Element::only && port.bits == 32 && has_two;
+    const unsigned first = is_wide && operand.high ? 1 : 0;
     SlotList words;
     for (unsigned i = 0; i < port.slots(); ++i) words.add(word(source, operand, first + i));
     if (operand.high && (port.bits == 16 || isa::is_16_bit(operand.type)))
@@ -97,8 +99,10 @@ class SourceFetch {
     if (!operand.high_hi) return float_steps(port, plain_value(port, source, operand));
     const bool bfloat = instruction_.operation().is(isa::OperationFlag::mixed_bf16);
     const Port half{.kind = Port::Kind::real, .bits = 16, .bfloat = bfloat};
-    return {b_.apply(float_step("v_cvt_f32", half),
-                     float_steps(half, plain_value(half, source, operand)))};
+    SlotList value = float_steps(half, plain_value(half, source, operand));
+    // Once it is an f32, the body could not tell that it was a denormal.
+    if (body_.is(Trait::flushes_denormals)) value = {b_.apply("flush_f16", value)};
+    return {b_.apply(float_step("v_cvt_f32", half), value)};
   }
 
   SlotList float_steps(const Port& port, const SlotList& words) {

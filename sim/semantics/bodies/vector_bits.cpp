@@ -41,9 +41,18 @@ OP(v_ashrrev_i32) = [](U32 n, I32 a) { return a >> (n & 31); };
 OP(v_lshlrev_b64) = [](U32 n, U64 a) { return a << (n & 63); };
 OP(v_lshrrev_b64) = [](U32 n, U64 a) { return a >> (n & 63); };
 OP(v_ashrrev_i64) = [](U32 n, I64 a) { return a >> (n & 63); };
+OP(v_lshl_b32) = [](U32 a, U32 n) { return a << (n & 31); };
+OP(v_lshr_b32) = [](U32 a, U32 n) { return a >> (n & 31); };
+OP(v_ashr_i32) = [](I32 a, U32 n) { return a >> (n & 31); };
+OP(v_lshl_b64) = [](U64 a, U32 n) { return a << (n & 63); };
+OP(v_lshr_b64) = [](U64 a, U32 n) { return a >> (n & 63); };
+OP(v_ashr_i64) = [](I64 a, U32 n) { return a >> (n & 63); };
 OP(v_pk_lshlrev_b16, packed) = v_lshlrev_b16;
 OP(v_pk_lshrrev_b16, packed) = v_lshrrev_b16;
 OP(v_pk_ashrrev_i16, packed) = v_ashrrev_i16;
+
+/// One step of a linear feedback shift register.
+OP(v_prng_b32) = [](I32 a) { return a << 1 ^ (a >> 31 & 197); };
 
 // Fields and bytes
 

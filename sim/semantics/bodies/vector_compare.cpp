@@ -27,6 +27,17 @@ GFXSIM_FLOAT_CONDITIONS(COMPARE_FLOATS);
 COMPARE_FLOATS(f, false);
 COMPARE_FLOATS(t, true);
 
+// These differ only in the exceptions that they raise.
+#define SIGNALLING(name, holds)                   \
+  OP(v_cmps_##name##_f32) = v_cmp_##name##_f32;   \
+  OP(v_cmps_##name##_f64) = v_cmp_##name##_f64;   \
+  OP(v_cmpsx_##name##_f32) = v_cmpx_##name##_f32; \
+  OP(v_cmpsx_##name##_f64) = v_cmpx_##name##_f64
+
+GFXSIM_FLOAT_CONDITIONS(SIGNALLING);
+SIGNALLING(f, false);
+SIGNALLING(t, true);
+
 COMPARE_INTEGERS(lt, a < b);
 COMPARE_INTEGERS(le, a <= b);
 COMPARE_INTEGERS(gt, a > b);

@@ -14,6 +14,10 @@ OP(v_cvt_pk_rtz_f16_f32) = [](F32 a, F32 b) {
   return Pair<F16>{to_f16_toward_zero(a), to_f16_toward_zero(b)};
 };
 
+// MODE had no say over f16 denormals before there was f16 arithmetic.
+EARLY_OP(until_gfx7, v_cvt_f16_f32, keeps_result_denormals) = v_cvt_f16_f32;
+EARLY_OP(until_gfx7, v_cvt_f32_f16, keeps_input_denormals) = v_cvt_f32_f16;
+
 // From integers
 
 template <int kByte>
@@ -56,8 +60,6 @@ OP(v_cvt_i32_f32) = [](F32 a) { return to_i32(a); };
 OP(v_cvt_u32_f32) = [](F32 a) { return to_u32(a); };
 OP(v_cvt_i32_f64) = [](F64 a) { return to_i32(a); };
 OP(v_cvt_u32_f64) = [](F64 a) { return to_u32(a); };
-OP(v_cvt_floor_i32_f32) = [](F32 a) { return to_i32(floor(a)); };
-OP(v_cvt_nearest_i32_f32) = [](F32 a) { return to_i32(floor(to_f64(a) + 0.5)); };
 OP(v_cvt_pk_i16_f32) = [](F32 a, F32 b) { return saturated<I16>(to_i32(a), to_i32(b)); };
 OP(v_cvt_pk_u16_f32) = [](F32 a, F32 b) { return saturated<U16>(to_i32(a), to_i32(b)); };
 OP(v_cvt_norm_i16_f16) = [](F16 a) { return normalized<I16>(to_f32(a)); };
@@ -67,14 +69,54 @@ OP(v_cvt_pk_norm_u16_f32) = [](F32 a, F32 b) { return normalized<U16>(a, b); };
 OP(v_cvt_pk_norm_i16_f16) = [](F16 a, F16 b) { return normalized<I16>(to_f32(a), to_f32(b)); };
 OP(v_cvt_pk_norm_u16_f16) = [](F16 a, F16 b) { return normalized<U16>(to_f32(a), to_f32(b)); };
 
+I32 nearest(F32 a) { return to_i32(floor(to_f64(a) + 0.5)); }
+F32 infinite_if_nan(F32 a) { return select(is_nan(a), with_sign(sign(a), F32::infinity()), a); }
+
+OP(v_cvt_floor_i32_f32) = [](F32 a) { return to_i32(floor(a)); };
+OP(v_cvt_nearest_i32_f32) = [](F32 a) { return nearest(a); };
+EARLY_OP(until_gfx8, v_cvt_floor_i32_f32) = [](F32 a) { return to_i32(floor(infinite_if_nan(a))); };
+EARLY_OP(until_gfx8, v_cvt_nearest_i32_f32) = [](F32 a) { return nearest(infinite_if_nan(a)); };
+
+// The manuals do not say how this rounds.
+OP(v_cvt_pk_u8_f32, approximate) = [](F32 a, U32 byte, U32 into) {
+  const U32 shift = (byte & 3) << 3;
+  return merge_bits(U32(0xff) << shift, min(to_u32(round_even(a)), 255) << shift, into);
+};
+OP(v_cvt_pkaccum_u8_f32) = v_cvt_pk_u8_f32;
+
 // Between integers
+
+template <int kLeast>
+U16 saturated_bytes(I32 low, I32 high) {
+  return U16((clamp(low, kLeast, kLeast + 255) & 0xff) | clamp(high, kLeast, kLeast + 255) << 8);
+}
+
+template <int kLeast>
+constexpr auto kShiftToBytes =
+    [](I32 a, I32 b, U32 n) { return saturated_bytes<kLeast>(a >> (n & 31), b >> (n & 31)); };
+
+template <class T, int kLeast>
+constexpr auto kBytesToNibbles = [](T bytes) {
+  T nibbles = 0;
+  for (unsigned i = 0; i < 4; ++i) {
+    nibbles = nibbles | (clamp(bytes << (24 - 8 * i) >> 24, kLeast, kLeast + 15) & 15) << (4 * i);
+  }
+  return U16(nibbles);
+};
 
 OP(v_cvt_i32_i16) = [](I16 a) { return I32(a); };
 OP(v_cvt_u32_u16) = [](U16 a) { return U32(a); };
 OP(v_cvt_pk_i16_i32) = [](I32 a, I32 b) { return saturated<I16>(a, b); };
 OP(v_cvt_pk_u16_u32) = [](U32 a, U32 b) { return pack_halves(min(a, 0xffff), min(b, 0xffff)); };
-OP(v_sat_pk_u8_i16) = [](I32 a) {
-  return U16(clamp<I32>(I16(a), 0, 255) | clamp(a >> 16, 0, 255) << 8);
+OP(v_ashr_pk_i8_i32, keeps_other_half) = kShiftToBytes<-128>;
+OP(v_ashr_pk_u8_i32, keeps_other_half) = kShiftToBytes<0>;
+OP(v_sat_pk4_i4_i8) = kBytesToNibbles<I32, -8>;
+OP(v_sat_pk4_u4_u8) = kBytesToNibbles<U32, 0>;
+OP(v_sat_pk_u8_i16) = [](I32 a) { return saturated_bytes<0>(I16(a), a >> 16); };
+
+// Unlike GFX10's other 16-bit results, this fills the register.
+EARLY_OP(until_gfx10, v_sat_pk_u8_i16) = [](I32 a) {
+  return U32(saturated_bytes<0>(I16(a), a >> 16));
 };
 
 }  // namespace

@@ -61,5 +61,39 @@ OF_THREE(maximum3, NanWins, kMax3);
 OF_THREE(minimummaximum, NanWins, kMinMax);
 OF_THREE(maximumminimum, NanWins, kMaxMin);
 
+OP(v_pk_min3_num_f16, packed) = v_min3_num_f16;
+OP(v_pk_max3_num_f16, packed) = v_max3_num_f16;
+OP(v_pk_minimum3_f16, packed) = v_minimum3_f16;
+OP(v_pk_maximum3_f16, packed) = v_maximum3_f16;
+
+// Until GFX10 they chose otherwise between two NaNs, and until GFX8 they flushed nothing.
+#define EARLY(name, F, function, ...)                                                  \
+  EARLY_OP(until_gfx10, v_##name, keeps_result_denormals __VA_OPT__(, ) __VA_ARGS__) = \
+      Extremes<F, nan_rule::EarlyByMode>::function;                                    \
+  EARLY_OP(until_gfx8, v_##name, keeps_input_denormals) = v_##name##_until_gfx10
+
+EARLY(min_f16, F16, kMin);
+EARLY(max_f16, F16, kMax);
+EARLY(min_f32, F32, kMin);
+EARLY(max_f32, F32, kMax);
+EARLY(min_f64, F64, kMin);
+EARLY(max_f64, F64, kMax);
+EARLY(min3_f16, F16, kMin3, keeps_other_half);
+EARLY(max3_f16, F16, kMax3, keeps_other_half);
+EARLY(med3_f16, F16, kMedian, keeps_other_half);
+EARLY(min3_f32, F32, kMin3);
+EARLY(max3_f32, F32, kMax3);
+EARLY(med3_f32, F32, kMedian);
+EARLY_OP(until_gfx10, v_pk_min_f16, packed) = v_min_f16_until_gfx10;
+EARLY_OP(until_gfx10, v_pk_max_f16, packed) = v_max_f16_until_gfx10;
+
+// Direct3D 9's: a plain comparison, so any NaN picks the second source.
+OP(v_min_legacy_f32, keeps_input_denormals, keeps_result_denormals) = [](F32 a, F32 b) {
+  return select(a < b, a, b);
+};
+OP(v_max_legacy_f32, keeps_input_denormals, keeps_result_denormals) = [](F32 a, F32 b) {
+  return select(a >= b, a, b);
+};
+
 }  // namespace
 }  // namespace gfxsim::sim::GFXSIM_BACKEND

@@ -45,6 +45,8 @@ OP(v_fmaak_f16) = v_fma_f16;
 OP(v_fmamk_f16) = v_fma_f16;
 OP(v_fmaak_f32) = v_fma_f32;
 OP(v_fmamk_f32) = v_fma_f32;
+OP(v_fmaak_f64) = v_fma_f64;
+OP(v_fmamk_f64) = v_fma_f64;
 OP(v_fma_legacy_f16) = [](F16 a, F16 b, F16 c) { return fma(a, b, c); };
 
 OP(v_ldexp_f16) = [](F16 a, I16 n) { return ldexp(a, n); };
@@ -53,6 +55,18 @@ OP(v_ldexp_f64) = [](F64 a, I32 n) { return ldexp(a, n); };
 OP(v_frexp_exp_i16_f16) = [](F16 a) { return I16(split(a).rest); };
 OP(v_frexp_exp_i32_f32) = [](F32 a) { return split(a).rest; };
 OP(v_frexp_exp_i32_f64) = [](F64 a) { return split(a).rest; };
+
+// GFX6 has no exponent for what is not finite, and no mantissa for an infinity.
+#define EARLY_FREXP(type, F)                                         \
+  EARLY_OP(gfx6, v_frexp_exp_i32_##type) = [](F a) {                 \
+    return select(is_finite(a), split(a).rest, -1);                  \
+  };                                                                 \
+  EARLY_OP(gfx6, v_frexp_mant_##type) = [](F a) {                    \
+    return select(is_infinite(a), F::default_nan(), split(a).first); \
+  }
+
+EARLY_FREXP(f32, F32);
+EARLY_FREXP(f64, F64);
 
 // Direct3D 9's rule: zero times anything is zero.
 OP(v_mul_dx9_zero_f32) = [](F32 a, F32 b) { return select(a == 0 || b == 0, F32(0), a * b); };
@@ -64,10 +78,14 @@ OP(v_fmac_dx9_zero_f32) = v_fma_dx9_zero_f32;
 OP(v_pk_add_f16, packed) = v_add_f16;
 OP(v_pk_mul_f16, packed) = v_mul_f16;
 OP(v_pk_fma_f16, packed) = v_fma_f16;
-OP(v_pk_fmac_f16, packed) = v_fma_f16;
 OP(v_pk_add_f32, packed) = v_add_f32;
 OP(v_pk_mul_f32, packed) = v_mul_f32;
 OP(v_pk_fma_f32, packed) = v_fma_f32;
+
+// Its encoding has no op_sel, and DPP and SDWA apply to both halves at once.
+OP(v_pk_fmac_f16) = [](Pair<F16> a, Pair<F16> b, Pair<F16> c) {
+  return Pair<F16>{fma(a.low, b.low, c.low), fma(a.high, b.high, c.high)};
+};
 
 OP(v_fma_mix_f32) = v_fma_f32;
 OP(v_fma_mixlo_f16, keeps_other_half) = [](F32 a, F32 b, F32 c) { return to_f16(fma(a, b, c)); };

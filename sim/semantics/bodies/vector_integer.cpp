@@ -5,10 +5,6 @@ namespace {
 
 // Sums
 
-I32 saturating(I32 wrapped, Bit overflowed) {
-  return select(overflowed, (wrapped >> 31) ^ 0x8000'0000, wrapped);
-}
-
 /// A sum or difference with its carry, and `limit` in place of one that carried.
 auto saturating(Results<U32, Bit> result, U32 limit) {
   return results(select(result.rest, limit, result.first), result.rest);
@@ -19,12 +15,10 @@ OP(v_sub_nc_u32) = [](U32 a, U32 b) { return a - b; };
 OP(v_subrev_nc_u32, reversed) = v_sub_nc_u32;
 OP(v_add_nc_i32) = v_add_nc_u32;
 OP(v_sub_nc_i32) = v_sub_nc_u32;
-CLAMPED_OP(v_add_nc_u32) = [](U32 a, U32 b) { return a + min(b, ~a); };
+CLAMPED_OP(v_add_nc_u32) = [](U32 a, U32 b) { return saturating_add(a, b); };
 CLAMPED_OP(v_sub_nc_u32) = [](U32 a, U32 b) { return a - min(a, b); };
 CLAMPED_OP(v_subrev_nc_u32, reversed) = v_sub_nc_u32_clamp;
-CLAMPED_OP(v_add_nc_i32) = [](I32 a, I32 b) {
-  return saturating(a + b, signed_add_overflows(a, b));
-};
+CLAMPED_OP(v_add_nc_i32) = [](I32 a, I32 b) { return saturating_add(a, b); };
 CLAMPED_OP(v_sub_nc_i32) = [](I32 a, I32 b) {
   return saturating(a - b, signed_subtract_overflows(a, b));
 };
@@ -50,7 +44,14 @@ OP(v_add3_u32) = [](U32 a, U32 b, U32 c) { return a + b + c; };
 OP(v_xad_u32) = [](U32 a, U32 b, U32 c) { return (a ^ b) + c; };
 OP(v_add_lshl_u32) = [](U32 a, U32 b, U32 n) { return (a + b) << (n & 31); };
 OP(v_lshl_add_u32) = [](U32 a, U32 n, U32 c) { return (a << (n & 31)) + c; };
-OP(v_lshl_add_u64) = [](U64 a, U32 n, U64 c) { return (a << (n & 7)) + c; };
+
+OP(v_add_nc_u64) = [](U64 a, U64 b) { return a + b; };
+OP(v_sub_nc_u64) = [](U64 a, U64 b) { return a - b; };
+CLAMPED_OP(v_add_nc_u64) = [](U64 a, U64 b) { return a + min(b, ~a); };
+CLAMPED_OP(v_sub_nc_u64) = [](U64 a, U64 b) { return a - min(a, b); };
+
+// The hardware cannot shift by more than 4, and then does not shift at all.
+OP(v_lshl_add_u64) = [](U64 a, U32 n, U64 c) { return (a << select((n & 7) > 4, 0, n & 7)) + c; };
 
 // Products
 
@@ -59,17 +60,15 @@ T low_24(T a) {
   return a << 8 >> 8;
 }
 
-U32 narrowed(U64 a) { return select(a.high == 0, a.low, -1); }
-I32 narrowed(I64 a) {
-  return select(a == I64(I32(a.low)), I32(a.low), (a.high >> 31) ^ 0x7fff'ffff);
-}
-
 template <bool kSigned>
 constexpr auto kClampedMad24 = [](Int32<kSigned> a, Int32<kSigned> b, Int32<kSigned> c) {
-  return narrowed(mul_wide(low_24(a), low_24(b)) + Int64<kSigned>(c));
+  return narrowed(mul_wide(low_24(a), low_24(b)) + widened(c));
 };
 
 OP(v_mul_lo_u32) = [](U32 a, U32 b) { return a * b; };
+OP(v_mul_lo_i32) = v_mul_lo_u32;
+OP(v_mul_u64) = [](U64 a, U64 b) { return a * b; };
+OP(v_mad_u32) = [](U32 a, U32 b, U32 c) { return a * b + c; };
 OP(v_mul_hi_u32) = [](U32 a, U32 b) { return mul_high(a, b); };
 OP(v_mul_hi_i32) = [](I32 a, I32 b) { return mul_high(a, b); };
 OP(v_mul_u32_u24) = [](U32 a, U32 b) { return low_24(a) * low_24(b); };
@@ -98,17 +97,24 @@ constexpr auto kMadI64 = [](I32 a, I32 b, I64 c) {
   return results(sum, select((product.high ^ c.high) < 0, sum.high, c.high) < 0);
 };
 
-OP(v_mad_u64_u32) = kMadU64;
-OP(v_mad_i64_i32) = kMadI64;
-CLAMPED_OP(v_mad_u64_u32) = [](U32 a, U32 b, U64 c) {
+constexpr auto kClampedMadU64 = [](U32 a, U32 b, U64 c) {
   const auto [sum, carry] = kMadU64(a, b, c);
   return results(select(carry, U64(-1), sum), carry);
 };
-CLAMPED_OP(v_mad_i64_i32) = [](I32 a, I32 b, I64 c) {
+constexpr auto kClampedMadI64 = [](I32 a, I32 b, I64 c) {
   const auto [sum, negative] = kMadI64(a, b, c);
   const I64 limit = select(negative, I64(INT64_MIN), I64(INT64_MAX));
   return results(select(negative != (sum.high < 0), limit, sum), negative);
 };
+
+OP(v_mad_u64_u32) = kMadU64;
+OP(v_mad_i64_i32) = kMadI64;
+OP(v_mad_nc_u64_u32) = [](U32 a, U32 b, U64 c) { return mul_wide(a, b) + c; };
+OP(v_mad_nc_i64_i32) = [](I32 a, I32 b, I64 c) { return mul_wide(a, b) + c; };
+CLAMPED_OP(v_mad_u64_u32) = kClampedMadU64;
+CLAMPED_OP(v_mad_i64_i32) = kClampedMadI64;
+CLAMPED_OP(v_mad_nc_u64_u32) = [](U32 a, U32 b, U64 c) { return kClampedMadU64(a, b, c).first; };
+CLAMPED_OP(v_mad_nc_i64_i32) = [](I32 a, I32 b, I64 c) { return kClampedMadI64(a, b, c).first; };
 
 // 16 bits
 
@@ -122,10 +128,10 @@ OP(v_mad_legacy_u16) = [](U16 a, U16 b, U16 c) { return U16(a * b + c); };
 OP(v_mad_legacy_i16) = v_mad_legacy_u16;
 OP(v_mad_u16, keeps_other_half) = v_mad_legacy_u16;
 OP(v_mad_i16) = v_mad_u16;
-CLAMPED_OP(v_add_nc_u16) = [](U16 a, U16 b) { return U16(min(a + b, 0xffff)); };
+CLAMPED_OP(v_add_nc_u16) = [](U16 a, U16 b) { return saturating_add(a, b); };
 CLAMPED_OP(v_sub_nc_u16) = [](U16 a, U16 b) { return U16(a - min(a, b)); };
 CLAMPED_OP(v_subrev_u16, reversed) = v_sub_nc_u16_clamp;
-CLAMPED_OP(v_add_nc_i16, keeps_other_half) = [](I16 a, I16 b) { return saturate<I16>(a + b); };
+CLAMPED_OP(v_add_nc_i16, keeps_other_half) = [](I16 a, I16 b) { return saturating_add(a, b); };
 CLAMPED_OP(v_sub_nc_i16, keeps_other_half) = [](I16 a, I16 b) { return saturate<I16>(a - b); };
 CLAMPED_OP(v_mad_legacy_u16) = [](U16 a, U16 b, U16 c) { return U16(min(a * b + c, 0xffff)); };
 CLAMPED_OP(v_mad_legacy_i16) = [](I16 a, I16 b, I16 c) { return saturate<I16>(a * b + c); };
@@ -159,6 +165,10 @@ EXTREMES(u16, U16);
 EXTREMES(i16, I16);
 EXTREMES(u32, U32);
 EXTREMES(i32, I32);
+OP(v_min_u64) = [](U64 a, U64 b) { return min(a, b); };
+OP(v_min_i64) = [](I64 a, I64 b) { return min(a, b); };
+OP(v_max_u64) = [](U64 a, U64 b) { return max(a, b); };
+OP(v_max_i64) = [](I64 a, I64 b) { return max(a, b); };
 OP(v_minmax_u32) = [](U32 a, U32 b, U32 c) { return max(min(a, b), c); };
 OP(v_minmax_i32) = [](I32 a, I32 b, I32 c) { return max(min(a, b), c); };
 OP(v_maxmin_u32) = [](U32 a, U32 b, U32 c) { return min(max(a, b), c); };
@@ -167,6 +177,29 @@ OP(v_pk_min_u16, packed) = v_min_u16;
 OP(v_pk_min_i16, packed) = v_min_i16;
 OP(v_pk_max_u16, packed) = v_max_u16;
 OP(v_pk_max_i16, packed) = v_max_i16;
+OP(v_pk_min3_u16, packed) = v_min3_u16;
+OP(v_pk_max3_u16, packed) = v_max3_u16;
+
+// In the signed forms of these, the clamp bit turns a negative result into zero.
+#define RECTIFIED(name, T, value, ...)                            \
+  OP(name, __VA_ARGS__) = [](T a, T b, T c) { return T(value); }; \
+  CLAMPED_OP(name, __VA_ARGS__) = [](T a, T b, T c) { return T(max(value, 0)); }
+
+RECTIFIED(v_pk_min3_i16, I16, min(min(a, b), c), packed);
+RECTIFIED(v_pk_max3_i16, I16, max(max(a, b), c), packed);
+
+#define OF_SUM(extreme)                                                               \
+  RECTIFIED(v_add_##extreme##_i32, I32, extreme(saturating_add(a, b), c));            \
+  RECTIFIED(v_pk_add_##extreme##_i16, I16, extreme(saturating_add(a, b), c), packed); \
+  OP(v_add_##extreme##_u32) = [](U32 a, U32 b, U32 c) {                               \
+    return extreme(saturating_add(a, b), c);                                          \
+  };                                                                                  \
+  OP(v_pk_add_##extreme##_u16, packed) = [](U16 a, U16 b, U16 c) {                    \
+    return U16(extreme(saturating_add(a, b), c));                                     \
+  }
+
+OF_SUM(min);
+OF_SUM(max);
 
 }  // namespace
 }  // namespace gfxsim::sim::GFXSIM_BACKEND

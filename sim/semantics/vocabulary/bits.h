@@ -34,6 +34,17 @@ T saturate(I32 value) {
   return T(clamp(value, T::kLeast, T::kGreatest));
 }
 
+template <bool kSigned>
+Int64<kSigned> widened(Int32<kSigned> a) {
+  return Int64<kSigned>(a);
+}
+
+/// The nearest value of 32 bits.
+inline U32 narrowed(U64 a) { return select(a.high == 0, a.low, -1); }
+inline I32 narrowed(I64 a) {
+  return select(a == I64(I32(a.low)), I32(a.low), (a.high >> 31) ^ 0x7fff'ffff);
+}
+
 inline Results<U32, Bit> add_with_carry(U32 a, U32 b, Bit carry) {
   const U32 sum = a + b + U32(carry);
   return {sum, select(carry, sum <= a, sum < a)};
@@ -44,6 +55,15 @@ inline Results<U32, Bit> subtract_with_borrow(U32 a, U32 b, Bit borrow) {
 
 inline Bit signed_add_overflows(I32 a, I32 b) { return (~(a ^ b) & (a ^ (a + b))) < 0; }
 inline Bit signed_subtract_overflows(I32 a, I32 b) { return ((a ^ b) & (a ^ (a - b))) < 0; }
+
+inline I32 saturating(I32 wrapped, Bit overflowed) {
+  return select(overflowed, (wrapped >> 31) ^ 0x8000'0000, wrapped);
+}
+
+inline U32 saturating_add(U32 a, U32 b) { return a + min(b, ~a); }
+inline I32 saturating_add(I32 a, I32 b) { return saturating(a + b, signed_add_overflows(a, b)); }
+inline U16 saturating_add(U16 a, U16 b) { return U16(min(a + b, 0xffff)); }
+inline I16 saturating_add(I16 a, I16 b) { return saturate<I16>(a + b); }
 
 template <class T = U32>
 T low_bits(U32 count) {

@@ -45,18 +45,24 @@ F greater(F a, F b) {
 namespace nan_rule {
 
 /// Up to GFX11: a number wins, but with MODE.IEEE a signalling NaN wins and becomes quiet.
-struct ByMode {
+/// Of two NaNs that it does not make quiet, the second won until GFX10.
+template <bool kFirstOfTwo>
+struct ByModeAndOrder {
   Bit ieee;
 
-  explicit ByMode(FloatMode mode) : ieee(mode.has(ModeBit::ieee)) {}
+  explicit ByModeAndOrder(FloatMode mode) : ieee(mode.has(ModeBit::ieee)) {}
 
   template <AnyFloat F>
   F operator()(F a, F b, F ordered) const {
-    const F number = select(is_nan(b), a, select(is_nan(a), b, ordered));
+    const F number = kFirstOfTwo ? select(is_nan(b), a, select(is_nan(a), b, ordered))
+                                 : select(is_nan(a), b, select(is_nan(b), a, ordered));
     return select(ieee && is_signalling(a), quiet(a),
                   select(ieee && is_signalling(b), quiet(b), number));
   }
 };
+
+using ByMode = ByModeAndOrder<true>;
+using EarlyByMode = ByModeAndOrder<false>;
 
 /// IEEE 754-2019's minimumNumber and maximumNumber.
 struct NumberWins {

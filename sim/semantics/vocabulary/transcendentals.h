@@ -38,13 +38,26 @@ inline F32 reciprocal_sqrt(F32 a) {
   return select(is_nan(refined), estimate, refined) * select(small, F32(0x1p32), F32(0x1p-16));
 }
 
-inline F32 exp2(F32 a) {
+/// To about 37 bits, where the result is a normal number.
+inline F64 power_of_two(F64 x) {
   constexpr auto kTerm = [](int i) { return power_over_factorial(std::numbers::ln2, i); };
+  const F64 whole = round_even(x);
+  return series<0, 9, kTerm>(x - whole) * F64::power_of_two(truncate(whole));
+}
+
+inline F32 exp2(F32 a) {
   const F32 x = select(a < -200, F32(-200), select(a < 200, a, F32(200)));
-  const F32 whole = round_even(x);
-  const F64 power = series<0, 9, kTerm>(to_f64(x - whole)) * F64::power_of_two(truncate(whole));
+  const F64 power = power_of_two(to_f64(x));
   return select(is_nan(a), quiet(a),
                 select(is_infinite(a), select(sign(a), F32(0), a), to_f32(power)));
+}
+
+/// With the manual's shortcuts for small and large arguments.
+inline F32 tanh(F32 a) {
+  const F32 x = select(abs(a) < 8, abs(a), F32(8));
+  const F64 power = power_of_two(to_f64(x) * (2 * std::numbers::log2e));
+  const F32 size = select(x < 0x1p-10, x, select(x < 8, to_f32((power - 1) / (power + 1)), F32(1)));
+  return select(is_nan(a), quiet(a), with_sign(sign(a), size));
 }
 
 /// For zero or a normal number.

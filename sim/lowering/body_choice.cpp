@@ -1,0 +1,41 @@
+#include "sim/lowering/body_choice.h"
+
+#include <string>
+
+namespace gfxsim::sim {
+namespace {
+
+using enum isa::InstructionSet;
+
+/// The targets that an EARLY_OP is for.
+struct Era {
+  std::string_view name;
+  isa::Sets sets;
+};
+
+// The narrowest come first.
+constexpr Era kEras[] = {
+    {"gfx6", {gfx6, gfx7}},       {"gfx90a", {gfx90a, gfx9_4}},   {"until_gfx7", {gfx6, gfx8}},
+    {"until_gfx8", {gfx6, gfx9}}, {"until_gfx10", {gfx6, gfx11}},
+};
+
+}  // namespace
+
+const Body& body_for(const Builder& b, const decoder::Instruction& instruction) {
+  const std::string_view name = instruction.operation().name;
+  const auto form = [&](std::string_view which) {
+    return find_body(b.context().backend, std::string(name).append(" ").append(which));
+  };
+  const bool clamps_integers = b.target().generation >= isa::Generation::gfx8;
+  if (clamps_integers && instruction.field(decoder::Field::clamp) != 0) {
+    if (const Body* clamped = form("clamp")) return *clamped;
+  }
+  for (const Era& era : kEras) {
+    if (const Body* early = b.target().is_in(era.sets) ? form(era.name) : nullptr) return *early;
+  }
+  const Body* body = find_body(b.context().backend, name);
+  if (body == nullptr) b.unsupported(name);
+  return *body;
+}
+
+}  // namespace gfxsim::sim
