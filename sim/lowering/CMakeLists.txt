@@ -2,9 +2,11 @@ target_sources(gfxsim_core PRIVATE
   body_choice.cpp
   builder.cpp
   context.cpp
+  conversion.cpp
   float_control.cpp
   issue_cost.cpp
   lower.cpp
+  lower_conversion.cpp
   memory.cpp
   mode_changes.cpp
   operands.cpp

@@ -8,6 +8,7 @@
 #include "sim/checks/encoding_rules.h"
 #include "sim/checks/tally.h"
 #include "sim/lowering/alu.h"
+#include "sim/lowering/conversion.h"
 #include "sim/lowering/memory.h"
 #include "sim/lowering/mode_changes.h"
 #include "sim/lowering/rule.h"
@@ -34,6 +35,10 @@ Rule rule_for(const isa::Operation& operation) {
   if (own != rules().end()) return *own;
   if (const Body* body = find_body(host_backend(), operation.name)) {
     return {operation.name, body->scalar ? lower_scalar_alu : lower_vector_alu, body->traits};
+  }
+  if (const auto conversion = Conversion::of(operation)) {
+    const Traits traits = conversion->stochastic ? Traits{Trait::approximate} : Traits{};
+    return {operation.name, lower_conversion, traits};
   }
   if (operation.is(isa::OperationFlag::wait)) return {operation.name, lower_wait};
   if (operation.is(isa::OperationFlag::cache)) return {operation.name, lower_cache_control};

@@ -40,15 +40,6 @@ uint32_t dpp16_source(unsigned control, int lane) {
   }
 }
 
-}  // namespace
-
-Routed follow_routes(Builder& b, Slot source, Slot routes, bool fetch_inactive) {
-  const Slot valid = fetch_inactive ? b.scalar_constant(~0U) : slot::kExec;
-  const SlotList results =
-      b.apply(b.body("follow_routes"), {source, routes, valid, b.upper_half_of(valid)});
-  return {results[0], results[1]};
-}
-
 Slot dpp_routes(Builder& b) {
   const decoder::Instruction& instruction = b.instruction();
   const auto control = static_cast<unsigned>(instruction.field(Field::dpp_control));
@@ -64,6 +55,19 @@ Slot dpp_routes(Builder& b) {
     const bool enabled = (rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1) != 0;
     return dpp16_source(control, static_cast<int>(lane)) | if_invalid | (enabled ? 0 : kDisabled);
   });
+}
+
+}  // namespace
+
+Routed follow_routes(Builder& b, Slot source, Slot routes, bool fetch_inactive) {
+  const Slot valid = fetch_inactive ? b.scalar_constant(~0U) : slot::kExec;
+  const SlotList results =
+      b.apply(b.body("follow_routes"), {source, routes, valid, b.upper_half_of(valid)});
+  return {results[0], results[1]};
+}
+
+Routed follow_dpp(Builder& b, Slot source) {
+  return follow_routes(b, source, dpp_routes(b), b.instruction().field(Field::fetch_inactive) != 0);
 }
 
 bool dpp_can_disable_lanes(const decoder::Instruction& instruction) {

@@ -25,8 +25,8 @@ struct Routed {
 /// Unless `fetch_inactive`, an inactive lane is an invalid source.
 Routed follow_routes(Builder& b, Slot source, Slot routes, bool fetch_inactive);
 
-/// The routes of the instruction's DPP16 or DPP8 fields.
-Slot dpp_routes(Builder& b);
+/// Along the routes of the instruction's DPP16 or DPP8 fields.
+Routed follow_dpp(Builder& b, Slot source);
 
 /// Whether those routes can keep an active lane from being written.
 bool dpp_can_disable_lanes(const decoder::Instruction& instruction);

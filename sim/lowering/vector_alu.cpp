@@ -31,7 +31,7 @@ class Application {
     const Port& port = result();
     if (port.kind != Port::Kind::real) return value;
 
-    if (port.bits == 16 && !port.pair && b_.mode().fp16_overflow()) {
+    if (port.bits == 16 && b_.mode().fp16_overflow()) {
       value =
           step("limit_overflow", {value[0], run(body_, sources_.slots, Rounding::toward_zero)[0]});
     }

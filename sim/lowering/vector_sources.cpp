@@ -14,6 +14,10 @@ using decoder::Field;
 using decoder::FormatModifier;
 using decoder::Operand;
 
+Slot with_literal(Builder& b, std::string_view step, Slot row, uint32_t literal) {
+  return b.apply(step, SlotList{row}.add_immediate(literal));
+}
+
 class SourceFetch {
  public:
   SourceFetch(Builder& b, const decoder::Instruction& instruction, const Body& body,
@@ -54,7 +58,7 @@ class SourceFetch {
       operand.high = operand.high_hi;
     }
     return float_steps(
-        port, port.pair ? pair_value(source, operand) : plain_value(port, source, operand));
+        port, port.pair ? pair_value(port, source, operand) : plain_value(port, source, operand));
   }
 
   SlotList plain_value(const Port& port, unsigned source, const Operand& operand) {
@@ -68,19 +72,12 @@ class SourceFetch {
       words[0] = extract(b_, words[0], Subword::half(true));
 
     Slot& top = words[words.size() - 1];
-    const uint32_t sign = port.bits == 16 ? 1U << 15 : 1U << 31;
-    if (operand.abs && operand.neg) {
-      top = with_literal("or_literal", top, sign);
-    } else if (operand.abs) {
-      top = with_literal("and_literal", top, ~sign);
-    } else if (operand.neg) {
-      top = with_literal("xor_literal", top, sign);
-    }
+    top = with_sign_modifiers(b_, operand, top, port.bits);
     return words;
   }
 
   /// Both halves at once, as a dot product takes them.
-  SlotList pair_value(unsigned source, const Operand& operand) {
+  SlotList pair_value(const Port& port, unsigned source, const Operand& operand) {
     Slot both = word(source, operand, 0);
     const bool selects = instruction_.descriptor().format == decoder::Format::vop3p;
     if (selects && (operand.high || !operand.high_hi)) {
@@ -88,10 +85,14 @@ class SourceFetch {
       both =
           insert(b_, low, Subword::half(true), extract(b_, both, Subword::half(operand.high_hi)));
     }
-    if (operand.abs) both = with_literal("and_literal", both, 0x7fff'7fff);
-    const bool neg_hi = selects ? operand.neg_hi : operand.neg;
+    bool neg_hi = selects ? operand.neg_hi : operand.neg;
+    if (!selects && port.bfloat && b_.target().generation == isa::Generation::gfx9) {
+      neg_hi = operand.abs;  // as the manual says of v_dot2c_f32_bf16
+    } else if (operand.abs) {
+      both = with_literal(b_, "and_literal", both, 0x7fff'7fff);
+    }
     const uint32_t signs = (operand.neg ? 1U << 15 : 0) | (neg_hi ? 1U << 31 : 0);
-    return {signs == 0 ? both : with_literal("xor_literal", both, signs)};
+    return {signs == 0 ? both : with_literal(b_, "xor_literal", both, signs)};
   }
 
   SlotList mixed_value(const Port& port, unsigned source, Operand operand) {
@@ -115,8 +116,7 @@ class SourceFetch {
     const Slot row = b_.row(operand, i);
     const FormatModifier modifier = instruction_.descriptor().modifier;
     if (modifier == FormatModifier::dpp && source == 0) {
-      const Routed routed =
-          follow_routes(b_, row, dpp_routes(b_), instruction_.field(Field::fetch_inactive) != 0);
+      const Routed routed = follow_dpp(b_, row);
       if (dpp_can_disable_lanes(instruction_)) sources_.writable = routed.writable;
       return routed.value;
     }
@@ -128,10 +128,6 @@ class SourceFetch {
     return row;
   }
 
-  Slot with_literal(std::string_view step, Slot row, uint32_t literal) {
-    return b_.apply(step, SlotList{row}.add_immediate(literal));
-  }
-
   Builder& b_;
   const decoder::Instruction& instruction_;
   const Body& body_;
@@ -140,6 +136,12 @@ class SourceFetch {
 };
 
 }  // namespace
+
+Slot with_sign_modifiers(Builder& b, const Operand& operand, Slot row, unsigned bits) {
+  const uint32_t sign = bits == 16 ? 1U << 15 : 1U << 31;
+  if (operand.neg) return with_literal(b, operand.abs ? "or_literal" : "xor_literal", row, sign);
+  return operand.abs ? with_literal(b, "and_literal", row, ~sign) : row;
+}
 
 VectorSources fetch_sources(Builder& b, const decoder::Instruction& instruction, const Body& body,
                             Element element) {

@@ -1,5 +1,7 @@
 set(scalar_bodies bodies/scalar_float.cpp bodies/scalar_integer.cpp)
 set(vector_bodies
+  bodies/bfloat.cpp
+  bodies/small_floats.cpp
   bodies/transcendental.cpp
   bodies/vector_bits.cpp
   bodies/vector_compare.cpp

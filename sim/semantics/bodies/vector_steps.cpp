@@ -37,9 +37,21 @@ OP(clamp_pk_f16) = [](Pair<F16> a, FloatMode mode) {
 };
 
 /// MODE.FP16_OVFL. An infinity is an overflow exactly when rounding toward zero avoids it.
-OP(limit_overflow_f16) = [](F16 result, F16 toward_zero) {
-  return select(is_infinite(result), toward_zero, result);
+template <class F>
+constexpr auto kLimitOverflow = [](F result, F toward_zero) {
+  return F::from_bits(select(is_infinite(to_f32(result)), toward_zero.bits(), result.bits()));
 };
+
+template <class F>
+constexpr auto kLimitOverflows = [](Pair<F> result, Pair<F> toward_zero) {
+  return Pair<F>{kLimitOverflow<F>(result.low, toward_zero.low),
+                 kLimitOverflow<F>(result.high, toward_zero.high)};
+};
+
+OP(limit_overflow_f16) = kLimitOverflow<F16>;
+OP(limit_overflow_bf16) = kLimitOverflow<BF16>;
+OP(limit_overflow_pk_f16) = kLimitOverflows<F16>;
+OP(limit_overflow_pk_bf16) = kLimitOverflows<BF16>;
 
 }  // namespace
 }  // namespace gfxsim::sim::GFXSIM_BACKEND

@@ -4,7 +4,7 @@ target_compile_definitions(gfxsim_test_wave PRIVATE
 target_link_libraries(gfxsim_test_wave PUBLIC gfxsim_test_support PRIVATE gfxsim_llvm)
 
 gfxsim_test(execution_test SOURCES backends_test.cpp cases_test.cpp coverage_test.cpp
-  signatures_test.cpp workgroups_test.cpp
+  signatures_test.cpp small_floats_test.cpp workgroups_test.cpp
   LIBRARIES gfxsim_test_wave)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
