@@ -4,6 +4,7 @@
 
 #include "sim/state/align.h"
 #include "sim/state/fault.h"
+#include "sim/state/scratch.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -30,6 +31,26 @@ void check_local(const Request& request, uint64_t size, std::string_view space,
       fmt::format("{} bytes past the end of {}", request.address + request.bytes - size, whole));
 }
 
+Location locate_in_lane(const Wave& owner, unsigned lane, const Request& request) {
+  check_local(request, owner.group->scratch_bytes, "scratch", "work-item");
+  const unsigned stride = 4 * owner.lanes();
+  const unsigned skew = request.address % 4;
+  owner.group->note_scratch_use(request.address + request.bytes);
+  return {owner.scratch + request.address / 4 * stride + 4 * lane + skew, stride, skew};
+}
+
+std::byte* locate_in_backing(const Wave& wave, const Request& request) {
+  const uint64_t offset = request.address - scratch_backing(wave);
+  const uint64_t size = align_up(wave.group->scratch_bytes, 4) * wave.lanes();
+  if (offset >= size || offset + request.bytes > size) {
+    address_fault(request, "",
+                  fmt::format("outside the wave's {} bytes of scratch, which start at {:#x}", size,
+                              scratch_backing(wave)));
+  }
+  wave.group->note_scratch_use(4 * divide_up(offset + request.bytes, 4 * wave.lanes()));
+  return wave.scratch + offset;
+}
+
 }  // namespace
 
 void address_fault(const Request& request, std::string_view space, std::string_view why) {
@@ -43,6 +64,7 @@ void address_fault(const Request& request, std::string_view space, std::string_v
 }
 
 std::byte* locate_global_slowly(const Wave& wave, const Region& region, const Request& request) {
+  if (is_scratch_backing(request.address)) return locate_in_backing(wave, request);
   const uint64_t offset = request.address - region.base;
   if (!fits(request, offset, region.size)) {
     const Memory& memory = wave.group->regions.memory();
@@ -60,12 +82,23 @@ std::byte* locate_lds_slowly(const Wave& wave, const Request& request) {
 }
 
 Location locate_scratch(const Wave& wave, const Request& request) {
-  check_local(request, wave.group->scratch_bytes, "scratch", "work-item");
-  const unsigned stride = 4 * wave.lanes();
-  const unsigned skew = request.address % 4;
-  wave.group->note_scratch_use(request.address + request.bytes);
-  return {wave.scratch + request.address / 4 * stride + 4 * request.lane.value_or(0) + skew, stride,
-          skew};
+  return locate_in_lane(wave, request.lane.value_or(0), request);
+}
+
+Location locate_global_scratch(const Wave& wave, const Request& request) {
+  const GlobalScratchAddress address{request.address};
+  if (!address.is_in(*wave.group)) {
+    throw WaveFault{FaultKind::unsupported_instruction,
+                    fmt::format("address {:#x} is in the scratch of another workgroup, and gfxsim "
+                                "shares scratch only within one",
+                                request.address),
+                    request.lane};
+  }
+  if (address.wave() >= wave.group->waves.size() || address.lane() >= wave.lanes())
+    address_fault(request, "flat", "in the scratch of no work-item");
+  Request own = request;
+  own.address = address.offset();
+  return locate_in_lane(wave.group->waves[address.wave()], address.lane(), own);
 }
 
 }  // namespace gfxsim::sim

@@ -52,6 +52,9 @@ inline std::byte* locate_lds(const Wave& wave, const Request& request) {
 
 Location locate_scratch(const Wave& wave, const Request& request);
 
+/// The address is a GlobalScratchAddress.
+Location locate_global_scratch(const Wave& wave, const Request& request);
+
 [[noreturn]] void address_fault(const Request& request, std::string_view space,
                                 std::string_view why);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <fmt/format.h>
+
 namespace gfxsim::sim {
 namespace {
 
@@ -50,6 +52,15 @@ void store_lane_by_lane(Wave& wave, const VectorAccess& access) {
                   for (unsigned i = 0; i < count; ++i)
                     to[first + i] = static_cast<std::byte>(word >> (8 * i));
                 });
+}
+
+void enforce_m0_limit(const Wave& wave, const VectorAccess& access, uint32_t limit) {
+  for_each_lane(wave.lane_mask(access.mask), [&](unsigned lane) {
+    const uint64_t address = static_cast<uint32_t>(access.address(wave, lane) + access.offset);
+    if (address + access.bytes <= limit) return;
+    address_fault({address, access.bytes, access.kind, access.site, lane}, "LDS",
+                  fmt::format("past the {} bytes that M0 allows; set M0 to -1 first", limit));
+  });
 }
 
 }  // namespace gfxsim::sim

@@ -5,6 +5,7 @@
 
 #include "isa/operation.h"
 #include "sim/access/locate.h"
+#include "sim/state/scratch.h"
 #include "sim/state/wave.h"
 
 namespace gfxsim::sim {
@@ -16,6 +17,7 @@ struct VectorAccess {
   isa::AccessKind kind;
   uint8_t bytes;
   bool sign_extends = false;
+  bool has_global_scratch = false;  // flat private addresses are GlobalScratchAddresses
   Slot address_low;  // rows
   Slot address_high;
   Slot base;                // a scalar pair
@@ -37,8 +39,9 @@ struct VectorAccess {
   isa::AddressSpace space_at(uint64_t address) const {
     if (space != isa::AddressSpace::flat) return space;
     if (address >> 32 == kSharedAperture) return isa::AddressSpace::lds;
-    return address >> 32 == kPrivateAperture ? isa::AddressSpace::scratch
-                                             : isa::AddressSpace::global;
+    const bool is_private = has_global_scratch ? GlobalScratchAddress{address}.is_in_aperture()
+                                               : address >> 32 == kPrivateAperture;
+    return is_private ? isa::AddressSpace::scratch : isa::AddressSpace::global;
   }
 
   Location locate(const Wave& wave, unsigned lane) const {
@@ -46,6 +49,8 @@ struct VectorAccess {
     Request request{start + offset, bytes, kind, site, lane};
     const isa::AddressSpace where = space_at(start);
     if (where == isa::AddressSpace::global) return {locate_global(wave, request)};
+    if (where == isa::AddressSpace::scratch && has_global_scratch)
+      return locate_global_scratch(wave, request);
     request.address = static_cast<uint32_t>(request.address);
     if (where == isa::AddressSpace::lds) return {locate_lds(wave, request)};
     return locate_scratch(wave, request);
@@ -63,5 +68,8 @@ inline uint32_t extend(const VectorAccess& access, uint32_t value) {
 /// faulting lane is reported, before any lane has stored.
 void load_lane_by_lane(Wave& wave, const VectorAccess& access);
 void store_lane_by_lane(Wave& wave, const VectorAccess& access);
+
+/// Before GFX9, M0 says how much of LDS an instruction may reach. Faults for a lane beyond that.
+void enforce_m0_limit(const Wave& wave, const VectorAccess& access, uint32_t limit);
 
 }  // namespace gfxsim::sim

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "sim/access/atomics.h"
+#include "sim/access/linear_buffer.h"
 #include "sim/access/window.h"
 #include "sim/semantics/define.h"
 #include "sim/semantics/vocabulary/addresses.h"
@@ -183,17 +184,47 @@ bool on_whole_wave(Wave& wave, const MicroOp* op, const VectorAccess& access, au
   return mask == 0 || try_whole_wave<false>(wave, access, mask, action);
 }
 
-const Exit* load_handler(Wave& wave, const MicroOp* op) {
-  const auto& access = *static_cast<const VectorAccess*>(op->detail);
+void load_rows(Wave& wave, const MicroOp* op, const VectorAccess& access) {
   const auto action = [](const auto& whole) { return whole.load(), true; };
   if (!on_whole_wave(wave, op, access, action)) load_lane_by_lane(wave, access);
+}
+
+void store_rows(Wave& wave, const MicroOp* op, const VectorAccess& access) {
+  const auto action = [](const auto& whole) { return whole.store(), true; };
+  if (!on_whole_wave(wave, op, access, action)) store_lane_by_lane(wave, access);
+}
+
+[[gnu::flatten]] const Exit* load_handler(Wave& wave, const MicroOp* op) {
+  load_rows(wave, op, *static_cast<const VectorAccess*>(op->detail));
   return run_next(wave, op);
 }
 
-const Exit* store_handler(Wave& wave, const MicroOp* op) {
-  const auto& access = *static_cast<const VectorAccess*>(op->detail);
-  const auto action = [](const auto& whole) { return whole.store(), true; };
-  if (!on_whole_wave(wave, op, access, action)) store_lane_by_lane(wave, access);
+[[gnu::flatten]] const Exit* store_handler(Wave& wave, const MicroOp* op) {
+  store_rows(wave, op, *static_cast<const VectorAccess*>(op->detail));
+  return run_next(wave, op);
+}
+
+// Not inlined, so that the handlers below keep nothing on the stack and end in a jump.
+
+[[gnu::noinline]] void load_from_buffer(Wave& wave, const MicroOp* op) {
+  const auto& buffer = *static_cast<const BufferAccess*>(op->detail);
+  VectorAccess access = buffer.plain;
+  if (!make_plain(wave, buffer, access)) return load_buffer_lane_by_lane(wave, buffer);
+  load_rows(wave, op, access);
+  clear_lanes_out_of_range(wave, access);
+}
+
+[[gnu::noinline]] void store_to_buffer(Wave& wave, const MicroOp* op) {
+  const auto& buffer = *static_cast<const BufferAccess*>(op->detail);
+  VectorAccess access = buffer.plain;
+  if (!make_plain(wave, buffer, access)) return store_buffer_lane_by_lane(wave, buffer);
+  store_rows(wave, op, access);
+}
+
+template <auto kAccess>
+const Exit* buffer_handler(Wave& wave, const MicroOp* op) {
+  wave.executing = op;
+  kAccess(wave, op);
   return run_next(wave, op);
 }
 
@@ -207,6 +238,8 @@ const Exit* atomic_handler(Wave& wave, const MicroOp* op) {
 OP(load) = load_handler;
 OP(store) = store_handler;
 OP(atomic) = atomic_handler;
+OP(load_buffer) = buffer_handler<load_from_buffer>;
+OP(store_buffer) = buffer_handler<store_to_buffer>;
 
 }  // namespace
 }  // namespace gfxsim::sim::GFXSIM_BACKEND

@@ -38,6 +38,7 @@ struct Window {
   const uint64_t aperture = address >> 32 << 32;
   if (space == isa::AddressSpace::lds)
     return window(group.lds.data(), aperture, group.lds.size(), false);
+  if (access.has_global_scratch) return {};  // each lane may name any lane's
   // Beyond what has been reached, the general way must first note the new depth.
   return window(wave.scratch, aperture,
                 std::min<uint64_t>(group.scratch_reached, group.scratch_bytes), true);

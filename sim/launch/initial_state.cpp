@@ -4,7 +4,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "sim/access/buffer_descriptor.h"
 #include "sim/state/align.h"
+#include "sim/state/scratch.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -45,13 +47,18 @@ void InitialState::load_user_sgprs(const Memory& memory) {
       if (next < kernel_.user_sgpr_count) scalars_[next++] = value;
     }
   };
-  load(kernel_.private_segment_buffer, 0, 4);
+  const isa::Generation generation = dispatch_.target->generation;
+  const uint64_t scratch_bytes = align_up(dispatch_.scratch_bytes, 4);
+  for (const uint32_t word : private_segment_buffer(generation, layout_.lanes()))
+    load(kernel_.private_segment_buffer, word, 1);
   load(kernel_.dispatch_pointer, dispatch_.packet, 2);
   load(kernel_.queue_pointer, dispatch_.queue, 2);
   load(kernel_.kernarg_pointer, dispatch_.kernarg, 2);
   load(kernel_.dispatch_id, dispatch_.id, 2);
-  load(kernel_.flat_scratch_init, 0, 2);
-  load(kernel_.private_segment_size, align_up(dispatch_.scratch_bytes, 4), 1);
+  // Before GFX9 this is an offset into the backing memory and a work-item's size.
+  load(kernel_.flat_scratch_init,
+       generation < isa::Generation::gfx9 ? scratch_bytes << 32 : kScratchBacking, 2);
+  load(kernel_.private_segment_size, scratch_bytes, 1);
 
   const Region* arguments = memory.find(dispatch_.kernarg);
   for (unsigned i = 0; i < kernel_.preload_length; ++i) {
@@ -141,8 +148,14 @@ void InitialState::load_system_sgprs(const Wave& wave) const {
   }
   if (kernel_.workgroup_info) {
     const bool has_index = dispatch_.target->generation >= isa::Generation::gfx10;
-    *next =
+    *next++ =
         uint32_t{wave.index == 0} << 31 | (has_index ? wave.index << 20 : 0) | group.waves.size();
+  }
+  if (!kernel_.private_segment) return;
+  if (dispatch_.target->has(Feature::architected_scratch)) {
+    wave.set_pair(slot::kFlatScratch, scratch_backing(wave));
+  } else {
+    *next = scratch_wave_offset(wave);
   }
 }
 

@@ -1,5 +1,6 @@
 target_sources(gfxsim_core PRIVATE
   body_choice.cpp
+  buffers.cpp
   builder.cpp
   context.cpp
   conversion.cpp
@@ -21,6 +22,7 @@ target_sources(gfxsim_core PRIVATE
   rules/register_moves.cpp
   rules/relative_moves.cpp
   scalar_alu.cpp
+  scalar_memory.cpp
   vector_alu.cpp
   vector_sources.cpp
 )

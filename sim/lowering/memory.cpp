@@ -1,12 +1,11 @@
 #include "sim/lowering/memory.h"
 
 #include <atomic>
-#include <cstring>
 
 #include "sim/access/atomics.h"
-#include "sim/access/locate.h"
-#include "sim/access/vector_access.h"
+#include "sim/lowering/buffers.h"
 #include "sim/lowering/polling.h"
+#include "sim/lowering/scalar_memory.h"
 #include "sim/lowering/subword.h"
 
 namespace gfxsim::sim {
@@ -18,67 +17,46 @@ using decoder::OperandKind;
 using decoder::Role;
 using isa::AccessKind;
 using isa::AddressSpace;
+using isa::Generation;
 using isa::MemoryAccess;
 using isa::RegisterPart;
 
-unsigned site_of(const Builder& b) { return b.address() / 4; }
+/// GFX7 and GFX8 have no offset, and until GFX12 flat ignores the bit that is global's sign.
+int32_t immediate_offset(const decoder::Instruction& instruction, const MemoryAccess& memory) {
+  const auto offset = static_cast<int32_t>(instruction.field(Field::offset));
+  const Generation generation = instruction.target().generation;
+  if (memory.space != AddressSpace::flat || generation >= Generation::gfx12) return offset;
+  if (generation < Generation::gfx9) return 0;
+  return offset & (generation == Generation::gfx10 ? 0x7ff : 0xfff);
+}
 
-void lower_scalar_load(Builder& b, const MemoryAccess& memory) {
-  const decoder::Instruction& instruction = b.instruction();
-  const Slot base = b.scalar_pair(instruction.operand(Role::scalar_base));
-  const Slot offset = b.scalar(instruction.operand(Role::scalar_offset));
-  const Slot result = b.scalar_destination(instruction.operand(Role::result));
-  const unsigned bytes = memory.bytes;
-  const uint64_t aligned = ~uint64_t{std::min(bytes, 4U) - 1};  // the hardware ignores low bits
-  b.call([=, immediate = instruction.field(Field::offset), site = site_of(b)](Wave& wave) {
-    const uint64_t address = (wave.pair(base) + wave.frame[offset] + immediate) & aligned;
-    const std::byte* from = locate_global(wave, {address, bytes, AccessKind::load, site});
-    uint32_t* const to = wave.frame + result;
-    if (bytes < 4) {
-      *to = 0;
-      std::memcpy(to, from, bytes);
-    }
-    for (unsigned word = 0; word < bytes / 4; ++word) std::memcpy(to + word, from + 4 * word, 4);
+/// From GFX12.5 a 32-bit offset in a VGPR is signed, and may count elements.
+void widen_offset(Builder& b, VectorAccess& access, unsigned scale) {
+  if (scale != 1) {
+    const SlotList scaled =
+        b.apply(b.body("scale_offset"), {access.address_low, b.constant_row(scale)});
+    access.address_low = scaled[0];
+    access.address_high = scaled[1];
+  } else if (!access.is_local()) {
+    access.address_high = b.apply("v_ashrrev_i32", {b.constant_row(31), access.address_low});
+  }
+}
+
+void check_lds_limit(Builder& b, const VectorAccess& access) {
+  if (b.target().generation >= Generation::gfx9 || b.instruction().field(Field::gds) != 0 ||
+      !b.instruction().operation().is(isa::OperationFlag::bounded_by_m0)) {
+    return;
+  }
+  b.call([access, most = b.target().lds_bytes - 1](Wave& wave) {
+    const uint32_t limit = wave.frame[slot::kM0] & 0x1'ffff;
+    if (limit < most && limit < wave.group->lds.size()) enforce_m0_limit(wave, access, limit);
   });
-  if (memory.sign_extends)
-    b.emit(bytes == 1 ? "s_sext_i32_i8" : "s_sext_i32_i16", {result, result});
 }
 
-/// The instruction's addresses, without its data.
-VectorAccess addressing(Builder& b, const MemoryAccess& memory) {
-  const decoder::Instruction& instruction = b.instruction();
-  const Operand address = instruction.operand(Role::address);
-  const Operand base = instruction.operand(Role::scalar_base);
-  const bool wide = address.kind != OperandKind::none && address.words == 2;
-  return {.space = memory.space,
-          .kind = memory.kind,
-          .bytes = memory.bytes,
-          .sign_extends = memory.sign_extends,
-          .address_low = b.row(address),
-          .address_high = wide ? b.row(address, 1) : b.constant_row(0),
-          .base = b.scalar_pair(base),
-          .offset = static_cast<int32_t>(instruction.field(Field::offset)),
-          .site = site_of(b)};
-}
-
-void emit_load(Builder& b, VectorAccess access, RegisterPart part, Slot result) {
-  access.data = part == RegisterPart::whole ? result : b.new_row();
-  b.emit("load", {}, b.keep(access));
-  if (part == RegisterPart::whole) return;
-  b.move(result, insert(b, result, Subword::half(part == RegisterPart::high_half), access.data));
-}
-
-void emit_store(Builder& b, VectorAccess access, RegisterPart part, Slot data) {
-  access.data = part == RegisterPart::high_half ? extract(b, data, Subword::half(true)) : data;
-  b.emit("store", {}, b.keep(access));
-}
-
-void emit_atomic(Builder& b, VectorAccess access, Slot data, Slot second,
-                 std::optional<Slot> result) {
-  access.data = data;
-  const Atomic atomic{access, find_update(b.instruction().operation().memory.update), second,
-                      result};
-  b.emit("atomic", {}, b.keep(atomic));
+/// With error correction, a load cannot write half of a register and keep the other.
+bool loads_whole_registers(const Builder& b) {
+  return b.target().generation >= Generation::gfx12_5 ||
+         (b.target().has(isa::Feature::sramecc) && !b.context().kernel.sramecc_off);
 }
 
 void lower_vector_access(Builder& b, const MemoryAccess& memory) {
@@ -144,12 +122,76 @@ bool may_be_polling(const decoder::Instruction& instruction, const MemoryAccess&
 
 }  // namespace
 
+Slot new_rows(Builder& b, unsigned count) {
+  const Slot first = b.new_row();
+  for (unsigned i = 1; i < count; ++i) b.new_row();
+  return first;
+}
+
+unsigned offset_scale(const decoder::Instruction& instruction, const MemoryAccess& memory) {
+  const bool scales = instruction.target().generation >= Generation::gfx12_5 &&
+                      instruction.field(Field::scale_offset) != 0;
+  return scales ? memory.bytes : 1;
+}
+
+VectorAccess addressing(Builder& b, const MemoryAccess& memory) {
+  const decoder::Instruction& instruction = b.instruction();
+  const Operand address = instruction.operand(Role::address);
+  const unsigned words = address.kind == OperandKind::none ? 0 : address.words;
+  const bool is_gfx12_5 = b.target().generation >= Generation::gfx12_5;
+  VectorAccess access{.space = memory.space,
+                      .kind = memory.kind,
+                      .bytes = memory.bytes,
+                      .sign_extends = memory.sign_extends,
+                      .has_global_scratch = is_gfx12_5 && memory.space == AddressSpace::flat,
+                      .address_low = b.row(address),
+                      .address_high = words == 2 ? b.row(address, 1) : b.constant_row(0),
+                      .base = b.scalar_pair(instruction.operand(Role::scalar_base)),
+                      .offset = immediate_offset(instruction, memory),
+                      .site = site_of(b)};
+  if (is_gfx12_5 && words == 1) widen_offset(b, access, offset_scale(instruction, memory));
+  return access;
+}
+
+Slot row_to_load(Builder& b, RegisterPart part, Slot result) {
+  return part == RegisterPart::whole ? result : b.new_row();
+}
+
+void finish_load(Builder& b, RegisterPart part, Slot result, Slot loaded) {
+  if (part == RegisterPart::whole) return;
+  const Slot rest = loads_whole_registers(b) ? b.constant_row(0) : result;
+  b.move(result, insert(b, rest, Subword::half(part == RegisterPart::high_half), loaded));
+}
+
+Slot row_to_store(Builder& b, RegisterPart part, Slot data) {
+  return part == RegisterPart::high_half ? extract(b, data, Subword::half(true)) : data;
+}
+
+void emit_load(Builder& b, VectorAccess access, RegisterPart part, Slot result) {
+  check_lds_limit(b, access);
+  access.data = row_to_load(b, part, result);
+  b.emit("load", {}, b.keep(access));
+  finish_load(b, part, result, access.data);
+}
+
+void emit_store(Builder& b, VectorAccess access, RegisterPart part, Slot data) {
+  check_lds_limit(b, access);
+  access.data = row_to_store(b, part, data);
+  b.emit("store", {}, b.keep(access));
+}
+
+void emit_atomic(Builder& b, VectorAccess access, Slot data, Slot second,
+                 std::optional<Slot> result) {
+  check_lds_limit(b, access);
+  access.data = data;
+  const Atomic atomic{access, find_update(b.instruction().operation().memory.update), second,
+                      result};
+  b.emit("atomic", {}, b.keep(atomic));
+}
+
 bool is_plain_access(const isa::Operation& operation) {
   const MemoryAccess& memory = operation.memory;
-  if (memory.kind == AccessKind::none || memory.space == AddressSpace::buffer) return false;
-  if (operation.unit == isa::Unit::smem) {
-    return memory.kind == AccessKind::load && memory.space == AddressSpace::global;
-  }
+  if (memory.kind == AccessKind::none) return false;
   return memory.kind != AccessKind::atomic || find_update(memory.update) != nullptr;
 }
 
@@ -157,10 +199,13 @@ void lower_access(Builder& b) {
   const decoder::Instruction& instruction = b.instruction();
   const MemoryAccess& memory = instruction.operation().memory;
   if (instruction.field(Field::gds) != 0) b.unsupported("GDS");
-  if (instruction.field(Field::lds) != 0) b.unsupported("loads into LDS");
 
   if (instruction.operation().unit == isa::Unit::smem) {
-    lower_scalar_load(b, memory);
+    lower_scalar_access(b, memory);
+  } else if (memory.space == AddressSpace::buffer) {
+    lower_buffer_access(b, memory);
+  } else if (instruction.field(Field::lds) != 0) {
+    b.unsupported("loads into LDS");
   } else if (memory.pair_stride != 0) {
     lower_two_address_access(b, memory);
   } else {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "isa/operation.h"
+#include "sim/access/vector_access.h"
 #include "sim/lowering/builder.h"
 
 namespace gfxsim::sim {
@@ -10,5 +13,28 @@ bool is_plain_access(const isa::Operation& operation);
 
 void lower_access(Builder& b);
 void lower_cache_control(Builder& b);
+
+// The parts of an access, for the rules of irregular ones.
+
+inline unsigned site_of(const Builder& b) { return b.address() / 4; }
+
+/// The first of `count` adjacent temporaries.
+Slot new_rows(Builder& b, unsigned count);
+
+/// What `scale_offset` multiplies an offset in a register by.
+unsigned offset_scale(const decoder::Instruction& instruction, const isa::MemoryAccess& memory);
+
+/// The addresses of a flat, global, scratch or LDS instruction, without its data.
+VectorAccess addressing(Builder& b, const isa::MemoryAccess& memory);
+
+void emit_load(Builder& b, VectorAccess access, isa::RegisterPart part, Slot result);
+void emit_store(Builder& b, VectorAccess access, isa::RegisterPart part, Slot data);
+void emit_atomic(Builder& b, VectorAccess access, Slot data, Slot second,
+                 std::optional<Slot> result);
+
+/// A load of half a register goes to a temporary, from which `finish_load` puts it in its place.
+Slot row_to_load(Builder& b, isa::RegisterPart part, Slot result);
+void finish_load(Builder& b, isa::RegisterPart part, Slot result, Slot loaded);
+Slot row_to_store(Builder& b, isa::RegisterPart part, Slot data);
 
 }  // namespace gfxsim::sim

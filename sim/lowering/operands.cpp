@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "sim/lowering/builder.h"
+#include "sim/state/scratch.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -74,6 +75,11 @@ Slot Builder::scalar(const Operand& source, unsigned word) {
   if (const auto first = scalar_register(source)) return *first + word;
   if (const auto value = constant_value(source)) return scalar_constant(word_of(*value, word));
   if (source.is_vector()) wrong_kind("a scalar, not a vector register");
+  if (source.is(Special::flat_scratch_base_lo) || source.is(Special::flat_scratch_base_hi)) {
+    const Slot pair = new_scalar();
+    call([pair](Wave& wave) { wave.set_pair(pair, GlobalScratchAddress::of(wave).bits); });
+    return pair + (source.words == 1 && source.is(Special::flat_scratch_base_hi) ? 1 : word % 2);
+  }
 
   const bool is_exec = source.is(Special::execz);
   if (!is_exec && !source.is(Special::vccz) && !source.is(Special::scc)) {

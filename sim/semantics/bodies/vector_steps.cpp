@@ -16,6 +16,8 @@ OP(insert_field) = [](U32 old, U32 value, U32 shift, Immediate mask) {
   return merge_bits(mask, value << shift, old);
 };
 
+OP(scale_offset) = [](I32 offset, I32 bytes) { return mul_wide(offset, bytes); };
+
 /// The range check of a load, for a compiler to inline.
 OP(check_window) = [](U64 address, Uniform origin_low, Uniform origin_high, Uniform last) {
   return place_in_window(address, {origin_low, origin_high}, last);

@@ -66,6 +66,7 @@ uint64_t parse_float(const std::string& text, bool wide) {
 Value parse_value(const std::string& text, bool wide) {
   static const std::map<std::string, uint64_t> bases{
       {"buf", TestWave::buffer_address()},
+      {"texels", TestWave::buffer_address() >> 8},
       {"code", TestWave::code_address()},
       {"shared", uint64_t{sim::kSharedAperture} << 32},
       {"private", uint64_t{sim::kPrivateAperture} << 32}};
