@@ -170,6 +170,6 @@ def describe(name: str, words: list[str], entry: Entry) -> Operation:
         return Operation(name, parse_signature(operands, attributes), None, attributes)
     if not operands:
         return Operation(name, Signature(), None, attributes)
-    if len(operands) == 1 and re.match("(load|store|atomic|fetch):", operands[0]):
+    if len(operands) == 1 and re.match("(load|store|atomic|fetch|src2):", operands[0]):
         return Operation(name, *parse_access(operands[0], attributes), attributes)
     raise entry.error(f"cannot make sense of '{' '.join(operands)}'")

@@ -84,7 +84,7 @@ def parse_signature(words: list[str], attributes: Attributes) -> Signature:
 
 
 def parse_access(word: str, attributes: Attributes) -> tuple[Signature, Access]:
-    """`load:d16_u8`, `store:b64`, `atomic:add_u32` or `fetch:add_u32`"""
+    """`load:d16_u8`, `store:b64`, `atomic:add_u32`, `fetch:add_u32` or `src2:add_u32`"""
     kind, _, what = word.partition(":")
     size = int(re.findall(r"\d+", what)[-1]) // 8 * (2 if what.startswith("pk_") else 1)
     words = (size + 3) // 4
@@ -93,13 +93,13 @@ def parse_access(word: str, attributes: Attributes) -> tuple[Signature, Access]:
     widths = {r: n for r, n in role_widths(attributes).items() if r not in ("dst", "data", "data1")}
     if kind in ("load", "fetch") or (kind == "atomic" and not in_lds):
         widths["dst"] = words * (2 if stride else 1)
-    if kind != "load":
+    if kind not in ("load", "src2"):
         widths["data"] = words * (2 if what.startswith("cmpswap") else 1)
         if stride or what.startswith(("cmpst", "mskor", "wrap")):
             widths["data1"] = words
     operands = [role(name, widths[name]) for name in role_widths(attributes) if name in widths]
     results = int("dst" in widths)
-    atomic = kind in ("atomic", "fetch")
+    atomic = kind in ("atomic", "fetch", "src2")
     access = Access(
         kind="atomic" if atomic else kind,
         bytes=size,

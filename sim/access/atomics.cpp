@@ -22,9 +22,9 @@ class LaneUpdate {
   void shared(unsigned lane, std::byte* host) const {
     const std::atomic_ref<T> word(*reinterpret_cast<T*>(host));
     T old = word.load();
-    for (T wanted = updated(old, lane);
+    for (T wanted = updated(old, lane, update_.in_memory);
          wanted != old && !word.compare_exchange_weak(old, wanted);) {
-      wanted = updated(old, lane);
+      wanted = updated(old, lane, update_.in_memory);
     }
     give_back(old, lane);
   }
@@ -32,7 +32,7 @@ class LaneUpdate {
   /// In LDS or scratch, which only the workgroup's own thread touches.
   void unshared(unsigned lane, const Location& location) const {
     const T old = read(location.first, location.word_stride);
-    write(location.first, location.word_stride, updated(old, lane));
+    write(location.first, location.word_stride, updated(old, lane, update_.in_lds));
     give_back(old, lane);
   }
 
@@ -52,15 +52,16 @@ class LaneUpdate {
     }
   }
 
-  T updated(T old, unsigned lane) const {
-    return update_(old, read(values_ + lane, row_bytes_), read(seconds_ + lane, row_bytes_));
+  T updated(T old, unsigned lane, Denormals denormals) const {
+    return update_.arithmetic(old, read(values_ + lane, row_bytes_),
+                              read(seconds_ + lane, row_bytes_), denormals);
   }
 
   void give_back(T old, unsigned lane) const {
     if (results_ != nullptr) write(results_ + lane, row_bytes_, old);
   }
 
-  Update* update_;
+  Update update_;
   const uint32_t* values_;
   const uint32_t* seconds_;
   uint32_t* results_;
@@ -77,6 +78,14 @@ void with_lane_update(const Wave& wave, const Atomic& atomic, auto use) {
 
 }  // namespace
 
+void require_alignment(const Wave& wave, const VectorAccess& access, unsigned lane) {
+  const uint64_t sum = access.address(wave, lane) + access.offset;
+  const uint64_t address = access.is_local() ? static_cast<uint32_t>(sum) : sum;
+  if (address % access.bytes == 0) return;
+  address_fault({address, access.bytes, access.kind, access.site, lane}, "",
+                "not aligned to its size");
+}
+
 void update_lane_by_lane(Wave& wave, const Atomic& atomic) {
   const VectorAccess& access = atomic.access;
   const uint64_t mask = wave.lane_mask(access.mask);
@@ -84,14 +93,9 @@ void update_lane_by_lane(Wave& wave, const Atomic& atomic) {
   uint64_t shared = 0;
   for_each_lane(mask, [&](unsigned lane) {
     locations[lane] = access.locate(wave, lane);
-    const uint64_t start = access.address(wave, lane);
-    const uint64_t address =
-        access.is_local() ? uint32_t(start + access.offset) : start + access.offset;
-    if (address % access.bytes != 0) {
-      address_fault({address, access.bytes, access.kind, access.site, lane}, "",
-                    "not aligned to its size");
-    }
-    shared |= uint64_t{access.space_at(start) == isa::AddressSpace::global} << lane;
+    require_alignment(wave, access, lane);
+    const bool is_global = access.space_at(access.address(wave, lane)) == isa::AddressSpace::global;
+    shared |= uint64_t{is_global || access.in_gds} << lane;
   });
   with_lane_update(wave, atomic, [&](const auto update) {
     for_each_lane(mask, [&](unsigned lane) {

@@ -2,24 +2,21 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
 
+#include "sim/access/updates.h"
 #include "sim/access/vector_access.h"
 
 namespace gfxsim::sim {
 
-/// What an atomic puts in memory, given what was there and the instruction's one or two values.
-using Update = uint64_t(uint64_t old, uint64_t value, uint64_t second);
-
-/// By MemoryAccess::update. Null if there is none.
-Update* find_update(std::string_view name);
-
 struct Atomic {
   VectorAccess access;
-  Update* update;
+  Update update;
   Slot second;
   std::optional<Slot> result;
 };
+
+/// Faults if the lane's address is no multiple of the size.
+void require_alignment(const Wave& wave, const VectorAccess& access, unsigned lane);
 
 /// Each active lane in turn, from the lowest. This is the general way, which reports any fault.
 void update_lane_by_lane(Wave& wave, const Atomic& atomic);

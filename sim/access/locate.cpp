@@ -4,6 +4,7 @@
 
 #include "sim/state/align.h"
 #include "sim/state/fault.h"
+#include "sim/state/global_share.h"
 #include "sim/state/scratch.h"
 
 namespace gfxsim::sim {
@@ -79,6 +80,25 @@ std::byte* locate_global_slowly(const Wave& wave, const Region& region, const Re
 std::byte* locate_lds_slowly(const Wave& wave, const Request& request) {
   check_local(request, wave.group->lds.size(), "LDS", "workgroup");
   return wave.group->lds.data() + request.address;
+}
+
+std::byte* locate_gds(const Wave& wave, const Request& request, uint32_t share) {
+  const std::span<std::byte> gds = wave.group->gds->bytes();
+  const uint64_t base = share >> 16 & ~3U;
+  const uint64_t size = share & 0xffff;
+  const uint64_t end = request.address + request.bytes;
+  if (end > size) {
+    address_fault(request, "GDS", fmt::format("past the {} bytes that M0 allows", size));
+  }
+  if (base + end > gds.size()) {
+    address_fault(
+        request, "GDS",
+        fmt::format("past the end of its {} bytes, from M0's base {:#x}", gds.size(), base));
+  }
+  if (request.kind == AccessKind::atomic && base % request.bytes != 0) {
+    address_fault(request, "GDS", fmt::format("not aligned, from M0's base {:#x}", base));
+  }
+  return gds.data() + base + request.address;
 }
 
 Location locate_scratch(const Wave& wave, const Request& request) {

@@ -50,6 +50,9 @@ inline std::byte* locate_lds(const Wave& wave, const Request& request) {
   return locate_lds_slowly(wave, request);
 }
 
+/// `share` is as in M0: the base in its upper half, and the size in its lower.
+std::byte* locate_gds(const Wave& wave, const Request& request, uint32_t share);
+
 Location locate_scratch(const Wave& wave, const Request& request);
 
 /// The address is a GlobalScratchAddress.

@@ -1,9 +1,9 @@
-// What each atomic computes.
+#include "sim/access/updates.h"
 
 #include <algorithm>
 #include <type_traits>
 
-#include "sim/access/atomics.h"
+#include "sim/semantics/vocabulary/bfloat.h"
 #include "sim/semantics/vocabulary/float_functions.h"
 
 namespace gfxsim::sim {
@@ -11,31 +11,23 @@ namespace {
 
 using namespace portable;
 
-template <class T>
-T decode(uint64_t bits) {
-  if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(bits);
-  } else {
-    return T::from_bits(bits);
-  }
-}
+// Integers
 
-uint64_t encode(std::integral auto value) { return value; }
-uint64_t encode(AnyFloat auto value) { return value.raw; }
-
-/// An Update from a function of two or three values of type `T`.
 template <class T, auto kFunction>
-uint64_t typed(uint64_t old, uint64_t value, uint64_t second) {
+uint64_t on_integers(uint64_t old, uint64_t value, uint64_t second, Denormals /*denormals*/) {
   if constexpr (std::is_invocable_v<decltype(kFunction), T, T>) {
-    return encode(kFunction(decode<T>(old), decode<T>(value)));
+    return kFunction(static_cast<T>(old), static_cast<T>(value));
   } else {
-    return encode(kFunction(decode<T>(old), decode<T>(value), decode<T>(second)));
+    return kFunction(static_cast<T>(old), static_cast<T>(value), static_cast<T>(second));
   }
 }
 
-template <Update* kUpdate>
-uint64_t on_halves(uint64_t old, uint64_t value, uint64_t /*second*/) {
-  return kUpdate(old & 0xffff, value & 0xffff, 0) | kUpdate(old >> 16, value >> 16, 0) << 16;
+/// Works on the two `kBits`-wide halves apart.
+template <unsigned kBits, Arithmetic* kArithmetic>
+uint64_t on_halves(uint64_t old, uint64_t value, uint64_t /*second*/, Denormals denormals) {
+  constexpr uint64_t kLow = (uint64_t{1} << kBits) - 1;
+  return kArithmetic(old & kLow, value & kLow, 0, denormals) |
+         kArithmetic(old >> kBits, value >> kBits, 0, denormals) << kBits;
 }
 
 constexpr auto kSwap = [](auto /*old*/, auto value) { return value; };
@@ -62,33 +54,73 @@ constexpr auto kWrap = [](auto old, auto less, auto more) {
 constexpr auto kCompareSwap = [](auto old, auto value, auto expected) {
   return old == expected ? value : old;
 };
-constexpr auto kExpectedFirst = [](auto old, auto expected, auto value) {
-  return old == expected ? value : old;
+constexpr auto kSwapIfMarked = [](uint32_t old, uint32_t value) {
+  return value >> 31 != 0 ? value & 0x7fff'ffff : old;
 };
 
-constexpr auto kFloatMin = [](auto old, auto value) {
-  return min(old, value, nan_rule::NumberWins({0}));
+/// The low word is a ticket. Whoever brings it adds to the high word, and calls the next ticket.
+constexpr auto kAddInOrder = [](uint64_t old, uint64_t value) {
+  const auto ticket = static_cast<uint32_t>(old);
+  if (ticket != static_cast<uint32_t>(value)) return old;
+  return ((old >> 32) + (value >> 32)) << 32 | (ticket + 1);
 };
-constexpr auto kFloatMax = [](auto old, auto value) {
-  return max(old, value, nan_rule::NumberWins({0}));
-};
-constexpr auto kFloatCompareSwap = [](auto old, auto value, auto expected) {
-  return select(old == expected, value, old);
-};
-constexpr auto kFloatExpectedFirst = [](auto old, auto expected, auto value) {
-  return select(old == expected, value, old);
-};
+
+// Floats
+
+template <AnyFloat F>
+F input(uint64_t bits, Denormals denormals) {
+  const F number = F::from_bits(bits);
+  return denormals.flushes_inputs ? flush(number) : number;
+}
+
+template <AnyFloat F>
+uint64_t add(uint64_t old, uint64_t value, uint64_t /*second*/, Denormals denormals) {
+  const F sum = input<F>(old, denormals) + input<F>(value, denormals);
+  return (denormals.flushes_sums ? flush(sum) : sum).raw;
+}
+
+/// A bf16 is the top of an f32, which has so many more bits that rounding twice changes nothing.
+uint64_t add_bf16(uint64_t old, uint64_t value, uint64_t /*second*/, Denormals denormals) {
+  return to_bf16(F32::from_bits(add<F32>(old << 16, value << 16, 0, denormals))).bits().word;
+}
+
+constexpr auto kLesser = [](auto a, auto b) { return lesser(a, b); };
+constexpr auto kGreater = [](auto a, auto b) { return greater(a, b); };
+
+/// NaNs are treated as if MODE.IEEE were set.
+template <AnyFloat F, auto kChoose, class NanRule>
+uint64_t extreme(uint64_t old, uint64_t value, uint64_t /*second*/, Denormals denormals) {
+  const F a = input<F>(old, denormals);
+  const F b = input<F>(value, denormals);
+  const NanRule rule(FloatMode{1U << static_cast<unsigned>(ModeBit::ieee)});
+  const uint64_t chosen = rule(a, b, kChoose(a, b)).raw;
+  if (!denormals.only_to_compare) return chosen;
+  return chosen == a.raw ? old : chosen == b.raw ? value : chosen;
+}
+
+template <AnyFloat F>
+uint64_t compare_swap(uint64_t old, uint64_t value, uint64_t expected, Denormals denormals) {
+  const F present = input<F>(old, denormals);
+  return select(present == input<F>(expected, denormals), input<F>(value, denormals), present).raw;
+}
+
+template <Arithmetic* kArithmetic>
+uint64_t expected_first(uint64_t old, uint64_t expected, uint64_t value, Denormals denormals) {
+  return kArithmetic(old, value, expected, denormals);
+}
 
 struct NamedUpdate {
   std::string_view name;
-  Update* update;
+  Arithmetic* arithmetic;
 };
 
-#define BOTH_SIZES(name, Small, Large, function) \
-  NamedUpdate{name "32", typed<Small, function>}, NamedUpdate { name "64", typed<Large, function> }
-#define UNSIGNED(name, function) BOTH_SIZES(name, uint32_t, uint64_t, function)
-#define SIGNED(name, function) BOTH_SIZES(name, int32_t, int64_t, function)
-#define FLOAT(name, function) BOTH_SIZES(name, F32, F64, function)
+#define BOTH_SIZES(name, form, Small, Large, ...)                               \
+  NamedUpdate{name "32", form<Small __VA_OPT__(, ) __VA_ARGS__>}, NamedUpdate { \
+    name "64", form<Large __VA_OPT__(, ) __VA_ARGS__>                           \
+  }
+#define UNSIGNED(name, function) BOTH_SIZES(name, on_integers, uint32_t, uint64_t, function)
+#define SIGNED(name, function) BOTH_SIZES(name, on_integers, int32_t, int64_t, function)
+#define FLOAT(name, form, ...) BOTH_SIZES(name, form, F32, F64, __VA_ARGS__)
 
 constexpr NamedUpdate kUpdates[] = {
     UNSIGNED("swap_b", kSwap),
@@ -111,23 +143,40 @@ constexpr NamedUpdate kUpdates[] = {
     UNSIGNED("wrap_b", kWrap),
     UNSIGNED("cmpswap_b", kCompareSwap),
     UNSIGNED("cmpstore_b", kCompareSwap),
-    UNSIGNED("cmpst_b", kExpectedFirst),
-    FLOAT("add_f", kAdd),
-    FLOAT("min_f", kFloatMin),
-    FLOAT("max_f", kFloatMax),
-    FLOAT("min_num_f", kFloatMin),
-    FLOAT("max_num_f", kFloatMax),
-    FLOAT("cmpswap_f", kFloatCompareSwap),
-    FLOAT("cmpstore_f", kFloatCompareSwap),
-    FLOAT("cmpst_f", kFloatExpectedFirst),
-    {"pk_add_f16", on_halves<typed<F16, kAdd>>},
+    {"cmpst_b32", expected_first<on_integers<uint32_t, kCompareSwap>>},
+    {"cmpst_b64", expected_first<on_integers<uint64_t, kCompareSwap>>},
+    {"condxchg32_b64", on_halves<32, on_integers<uint32_t, kSwapIfMarked>>},
+    {"ordered_add_b64", on_integers<uint64_t, kAddInOrder>},
+    {"barrier_arrive_b64", on_integers<uint64_t, arrive_at_barrier>},
+    FLOAT("add_f", add),
+    FLOAT("min_f", extreme, kLesser, nan_rule::ByMode),
+    FLOAT("max_f", extreme, kGreater, nan_rule::ByMode),
+    FLOAT("min_num_f", extreme, kLesser, nan_rule::NumberWins),
+    FLOAT("max_num_f", extreme, kGreater, nan_rule::NumberWins),
+    FLOAT("cmpswap_f", compare_swap),
+    FLOAT("cmpstore_f", compare_swap),
+    {"cmpst_f32", expected_first<compare_swap<F32>>},
+    {"cmpst_f64", expected_first<compare_swap<F64>>},
+    {"pk_add_f16", on_halves<16, add<F16>>},
+    {"pk_add_bf16", on_halves<16, add_bf16>},
 };
 
 }  // namespace
 
-Update* find_update(std::string_view name) {
+Arithmetic* find_update(std::string_view name) {
   const auto* found = std::ranges::find(kUpdates, name, &NamedUpdate::name);
-  return found == std::end(kUpdates) ? nullptr : found->update;
+  return found == std::end(kUpdates) ? nullptr : found->arithmetic;
+}
+
+// The low word has the phase above the arrivals that are still pending, less one, so a borrow
+// changes the phase. The high word has the count to start again from.
+uint64_t arrive_at_barrier(uint64_t barrier, uint32_t count) {
+  constexpr unsigned kPendingBits = 29;
+  uint32_t state = barrier - count;
+  if ((state >> (kPendingBits - 1) & 1) != 0) {
+    state = state >> kPendingBits << kPendingBits | (barrier >> 32 & 0xffff);
+  }
+  return barrier >> 32 << 32 | state;
 }
 
 }  // namespace gfxsim::sim

@@ -18,7 +18,8 @@ struct VectorAccess {
   uint8_t bytes;
   bool sign_extends = false;
   bool has_global_scratch = false;  // flat private addresses are GlobalScratchAddresses
-  Slot address_low;  // rows
+  bool in_gds = false;              // which is otherwise like LDS
+  Slot address_low;                 // rows
   Slot address_high;
   Slot base;                // a scalar pair
   Slot data = 0;            // the first of the rows that are loaded or stored
@@ -52,6 +53,7 @@ struct VectorAccess {
     if (where == isa::AddressSpace::scratch && has_global_scratch)
       return locate_global_scratch(wave, request);
     request.address = static_cast<uint32_t>(request.address);
+    if (in_gds) return {locate_gds(wave, request, wave.frame[slot::kM0])};
     if (where == isa::AddressSpace::lds) return {locate_lds(wave, request)};
     return locate_scratch(wave, request);
   }

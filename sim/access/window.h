@@ -35,6 +35,7 @@ struct Window {
     const uint64_t skipped = std::max(address + access.offset - region.base, kReach) - kReach;
     return window(region.host + skipped, region.base + skipped, region.size - skipped, false);
   }
+  if (access.in_gds) return {};
   const uint64_t aperture = address >> 32 << 32;
   if (space == isa::AddressSpace::lds)
     return window(group.lds.data(), aperture, group.lds.size(), false);

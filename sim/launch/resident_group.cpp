@@ -48,6 +48,7 @@ ResidentGroup::ResidentGroup(LaunchState& launch)
       tally_(launch.dispatch.entry),
       group_{.regions = RegionCache(launch.program.context().memory),
              .tally = &tally_,
+             .gds = &launch.gds,
              .lds = {lds_.data(), launch.dispatch.lds_bytes},
              .scratch_bytes = launch.dispatch.scratch_bytes} {
   for (unsigned i = 0; i < waves_.size(); ++i) {

@@ -8,6 +8,7 @@
 #include "sim/interp/program.h"
 #include "sim/launch/clusters.h"
 #include "sim/launch/initial_state.h"
+#include "sim/state/global_share.h"
 #include "sim/state/zeroed_array.h"
 
 namespace gfxsim::sim {
@@ -22,6 +23,7 @@ struct LaunchState {
   uint64_t max_instructions;
   const Block* first_block;
   Clusters clusters;
+  GlobalShare gds{*dispatch.target};
 };
 
 /// Room for one workgroup, used by one after another.

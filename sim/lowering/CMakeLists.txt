@@ -1,4 +1,5 @@
 target_sources(gfxsim_core PRIVATE
+  atomic_rules.cpp
   body_choice.cpp
   buffers.cpp
   builder.cpp
@@ -6,6 +7,7 @@ target_sources(gfxsim_core PRIVATE
   conversion.cpp
   float_control.cpp
   issue_cost.cpp
+  lds.cpp
   lower.cpp
   lower_conversion.cpp
   memory.cpp
@@ -14,13 +16,17 @@ target_sources(gfxsim_core PRIVATE
   routing.cpp
   rules/barriers.cpp
   rules/control.cpp
+  rules/copies.cpp
   rules/forks.cpp
+  rules/global_share.cpp
   rules/hardware_registers.cpp
+  rules/irregular_accesses.cpp
   rules/messages.cpp
   rules/modes.cpp
   rules/permutes.cpp
   rules/register_moves.cpp
   rules/relative_moves.cpp
+  rules/transposes.cpp
   scalar_alu.cpp
   scalar_memory.cpp
   vector_alu.cpp

@@ -3,7 +3,10 @@
 #include <atomic>
 
 #include "sim/access/atomics.h"
+#include "sim/access/cooperative.h"
+#include "sim/lowering/atomic_rules.h"
 #include "sim/lowering/buffers.h"
+#include "sim/lowering/lds.h"
 #include "sim/lowering/polling.h"
 #include "sim/lowering/scalar_memory.h"
 #include "sim/lowering/subword.h"
@@ -43,7 +46,7 @@ void widen_offset(Builder& b, VectorAccess& access, unsigned scale) {
 }
 
 void check_lds_limit(Builder& b, const VectorAccess& access) {
-  if (b.target().generation >= Generation::gfx9 || b.instruction().field(Field::gds) != 0 ||
+  if (b.target().generation >= Generation::gfx9 || access.in_gds ||
       !b.instruction().operation().is(isa::OperationFlag::bounded_by_m0)) {
     return;
   }
@@ -61,13 +64,16 @@ bool loads_whole_registers(const Builder& b) {
 
 void lower_vector_access(Builder& b, const MemoryAccess& memory) {
   const decoder::Instruction& instruction = b.instruction();
-  const VectorAccess access = addressing(b, memory);
+  VectorAccess access = addressing(b, memory);
   const Operand result = instruction.operand(Role::result);
   const Operand data = instruction.operand(Role::data);
   if (memory.kind == AccessKind::load) {
     emit_load(b, access, memory.part, b.vector_register(result));
   } else if (memory.kind == AccessKind::store) {
     emit_store(b, access, memory.part, b.vector_register(data));
+  } else if (data.kind == OperandKind::none) {
+    const Slot source = load_second_source(b, access);
+    emit_atomic(b, access, source, source, std::nullopt);
   } else {
     // A second value has a field of its own in LDS, and elsewhere follows the first.
     const Operand data1 = instruction.operand(Role::data1);
@@ -114,7 +120,23 @@ void lower_two_address_access(Builder& b, const MemoryAccess& memory) {
   }
 }
 
+/// Only its scope tells a cooperative atomic from another load or store.
+bool is_cooperative(const decoder::Instruction& instruction, const MemoryAccess& memory) {
+  constexpr int kDeviceScope = 2;
+  return instruction.target().generation >= Generation::gfx12_5 &&
+         instruction.field(Field::scope) >= kDeviceScope && memory.space != AddressSpace::scratch &&
+         memory.kind != AccessKind::atomic && memory.bytes >= 4 && memory.bytes != 12;
+}
+
+void lower_cooperative_access(Builder& b, const MemoryAccess& memory) {
+  VectorAccess access = addressing(b, memory);
+  const Role role = memory.kind == AccessKind::load ? Role::result : Role::data;
+  access.data = b.vector_register(b.instruction().operand(role));
+  b.call([access](Wave& wave) { access_cooperatively(wave, access); });
+}
+
 bool may_be_polling(const decoder::Instruction& instruction, const MemoryAccess& memory) {
+  if (instruction.field(Field::gds) != 0) return memory.kind != AccessKind::store;
   if (memory.space == AddressSpace::lds || memory.space == AddressSpace::scratch) return false;
   if (memory.kind == AccessKind::load) return instruction.field(Field::coherence) != 0;
   return instruction.operand(Role::result).kind != OperandKind::none;
@@ -144,11 +166,19 @@ VectorAccess addressing(Builder& b, const MemoryAccess& memory) {
                       .bytes = memory.bytes,
                       .sign_extends = memory.sign_extends,
                       .has_global_scratch = is_gfx12_5 && memory.space == AddressSpace::flat,
+                      .in_gds = instruction.field(Field::gds) != 0,
                       .address_low = b.row(address),
                       .address_high = words == 2 ? b.row(address, 1) : b.constant_row(0),
                       .base = b.scalar_pair(instruction.operand(Role::scalar_base)),
                       .offset = immediate_offset(instruction, memory),
                       .site = site_of(b)};
+  // From GFX11, GDS is one lane wide.
+  if (access.in_gds && b.target().generation >= Generation::gfx11) {
+    if (memory.kind == AccessKind::load && memory.part != RegisterPart::whole) {
+      b.unsupported("loads of half a register from GDS");
+    }
+    access.mask = first_active_lane(b);
+  }
   if (is_gfx12_5 && words == 1) widen_offset(b, access, offset_scale(instruction, memory));
   return access;
 }
@@ -184,7 +214,7 @@ void emit_atomic(Builder& b, VectorAccess access, Slot data, Slot second,
                  std::optional<Slot> result) {
   check_lds_limit(b, access);
   access.data = data;
-  const Atomic atomic{access, find_update(b.instruction().operation().memory.update), second,
+  const Atomic atomic{access, update_for(b, b.instruction().operation().memory.update), second,
                       result};
   b.emit("atomic", {}, b.keep(atomic));
 }
@@ -198,14 +228,15 @@ bool is_plain_access(const isa::Operation& operation) {
 void lower_access(Builder& b) {
   const decoder::Instruction& instruction = b.instruction();
   const MemoryAccess& memory = instruction.operation().memory;
-  if (instruction.field(Field::gds) != 0) b.unsupported("GDS");
 
   if (instruction.operation().unit == isa::Unit::smem) {
     lower_scalar_access(b, memory);
   } else if (memory.space == AddressSpace::buffer) {
     lower_buffer_access(b, memory);
   } else if (instruction.field(Field::lds) != 0) {
-    b.unsupported("loads into LDS");
+    load_into_lds(b, memory);
+  } else if (is_cooperative(instruction, memory)) {
+    lower_cooperative_access(b, memory);
   } else if (memory.pair_stride != 0) {
     lower_two_address_access(b, memory);
   } else {

@@ -17,4 +17,16 @@ inline void shorten_slice(Builder& b, int64_t instructions) {
 inline void note_poll(Builder& b) { shorten_slice(b, Wave::kSlice / 64); }
 inline void note_sleep(Builder& b) { shorten_slice(b, Wave::kSlice); }
 
+/// Until `is_over(wave)`, the wave lets the others run and then issues the instruction again.
+void repeat_until(Builder& b, auto is_over) {
+  const Slot over = b.new_scalar();
+  b.call([=](Wave& wave) {
+    wave.frame[over] = is_over(wave);
+    if (wave.frame[over] != 0) return;
+    wave.slice = 0;
+    wave.group->polled = true;
+  });
+  b.jump_if(true, over, over, b.address());
+}
+
 }  // namespace gfxsim::sim

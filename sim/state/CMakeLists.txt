@@ -1,1 +1,1 @@
-target_sources(gfxsim_core PRIVATE memory.cpp workgroup.cpp)
+target_sources(gfxsim_core PRIVATE global_share.cpp memory.cpp workgroup.cpp)

@@ -6,6 +6,7 @@ target_link_libraries(gfxsim_test_wave PUBLIC gfxsim_test_support PRIVATE gfxsim
 gfxsim_test(execution_test SOURCES backends_test.cpp cases_test.cpp coverage_test.cpp
   signatures_test.cpp small_floats_test.cpp workgroups_test.cpp
   LIBRARIES gfxsim_test_wave)
+target_sources(execution_test PRIVATE transposes_test.cpp)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_test(NAME avx2_is_confined

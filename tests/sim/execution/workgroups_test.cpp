@@ -1,4 +1,4 @@
-// What needs several waves: barriers of each kind, and clusters.
+// What needs several waves: barriers of each kind, clusters, and the global data share.
 
 #include <algorithm>
 #include <cstring>
@@ -18,12 +18,11 @@ struct Outcome {
   std::optional<sim::Fault> fault;
 };
 
-/// Runs gfx1250 code that finds a zeroed buffer in s[0:1] and its wave's index in s2.
-Outcome launch(const std::string& program, sim::Dispatch dispatch, unsigned words,
-               unsigned threads = 1) {
-  const std::string prologue = "s_bfe_u32 s2, ttmp8, 0x50019\n s_mov_b32 exec_lo, 1\n";
+/// Runs wave32 code that finds a zeroed buffer in s[0:1], with one lane active.
+Outcome launch_on(const char* target, const std::string& program, sim::Dispatch dispatch,
+                  unsigned words, unsigned threads) {
   std::string error;
-  const auto code = assemble_program(prologue + program, {"gfx1250", 32}, &error);
+  const auto code = assemble_program("s_mov_b32 exec_lo, 1\n" + program, {target, 32}, &error);
   if (!code) throw std::runtime_error(error);
 
   sim::Memory memory;
@@ -32,7 +31,7 @@ Outcome launch(const std::string& program, sim::Dispatch dispatch, unsigned word
       memory.allocate_reserved({.base = memory.reserve(size), .size = size, .executable = true});
   std::memcpy(text.host, code->data(), size);
   const sim::Region& buffer = memory.allocate(4 * words, "the buffer");
-  dispatch.target = &isa::target_named("gfx1250");
+  dispatch.target = &isa::target_named(target);
   dispatch.descriptor = {.named_barriers = 4,
                          .wave_size = 32,
                          .vgpr_count = 16,
@@ -46,6 +45,12 @@ Outcome launch(const std::string& program, sim::Dispatch dispatch, unsigned word
                   sim::run_dispatch(dispatch, memory, {.threads = threads}).fault};
   std::memcpy(outcome.words.data(), buffer.host, buffer.size);
   return outcome;
+}
+
+/// On gfx1250, with the wave's index in s2.
+Outcome launch(const std::string& program, const sim::Dispatch& dispatch, unsigned words,
+               unsigned threads = 1) {
+  return launch_on("gfx1250", "s_bfe_u32 s2, ttmp8, 0x50019\n" + program, dispatch, words, threads);
 }
 
 sim::Dispatch waves(uint32_t count) {
@@ -146,6 +151,86 @@ TEST(Clusters, TheBarrierOrdersWorkgroupsOnAnyNumberOfThreads) {
                threads);
     EXPECT_THAT(outcome.words, ElementsAre(10, 11, 12, 13, 13, 12, 11, 10));
   }
+}
+
+/// Runs two workgroups of two waves on gfx1100, with each wave's place in the launch in s2.
+/// Each leaves `v3` in its word of the result.
+std::vector<uint32_t> results_of_four_waves(const std::string& program, unsigned threads) {
+  const Outcome outcome = launch_on("gfx1100", R"(
+      v_readfirstlane_b32 s3, v0
+      s_lshr_b32 s3, s3, 5
+      s_lshl1_add_u32 s2, s2, s3
+      s_mov_b32 m0, 64
+      v_mov_b32 v0, 0
+      v_mov_b32 v1, 1
+      )" + program + store("s2", "v3"),
+                                    {.work_items = {128, 1, 1}, .block = {64, 1, 1}}, 4, threads);
+  EXPECT_FALSE(outcome.fault);
+  return outcome.words;
+}
+
+class GlobalShare : public testing::TestWithParam<unsigned> {};
+INSTANTIATE_TEST_SUITE_P(Threads, GlobalShare, testing::Values(1, 2));
+
+// The last wave sets the barrier up, and a semaphore holds the others until it has.
+TEST_P(GlobalShare, ABarrierHoldsEveryWaveEachTime) {
+  const std::string program = R"(
+      v_mov_b32 v2, 3
+      s_cmp_eq_u32 s2, 3
+      s_cbranch_scc0 others
+      ds_gws_init v2 gds
+      ds_gws_sema_br v2 offset:1 gds
+      s_branch count
+    others:
+      ds_gws_sema_p offset:1 gds
+    count:
+      ds_add_u32 v0, v1 gds
+      ds_gws_barrier v2 gds
+      ds_load_b32 v3, v0 gds
+      ds_gws_barrier v2 gds
+      ds_add_u32 v0, v3 gds
+      ds_gws_barrier v2 gds
+      ds_load_b32 v3, v0 gds
+      )";
+  EXPECT_THAT(results_of_four_waves(program, GetParam()), ElementsAre(20, 20, 20, 20));
+}
+
+// Wave 0 releases whoever waits until all three have got through.
+TEST_P(GlobalShare, ASemaphoreCanReleaseAllThatWait) {
+  const std::string program = R"(
+      s_cmp_eq_u32 s2, 0
+      s_cbranch_scc1 release
+      ds_gws_sema_p gds
+      ds_add_u32 v0, v1 gds
+      v_mov_b32 v3, 1
+      s_branch done
+    release:
+      ds_gws_sema_release_all gds
+      ds_load_b32 v3, v0 gds
+      v_cmp_eq_u32 vcc_lo, 3, v3
+      s_cbranch_vccz release
+    done:
+      )";
+  EXPECT_THAT(results_of_four_waves(program, GetParam()), ElementsAre(3, 1, 1, 1));
+}
+
+// Wave 0 comes last, since it waits for the three others to start.
+TEST_P(GlobalShare, CountsInTheOrderOfTheLaunch) {
+  const std::string program = R"(
+      ds_add_u32 v0, v1 gds
+      s_cmp_eq_u32 s2, 0
+      s_cbranch_scc0 count
+    dawdle:
+      ds_load_b32 v3, v0 gds
+      v_cmp_eq_u32 vcc_lo, 4, v3
+      s_cbranch_vccz dawdle
+    count:
+      v_add_nc_u32 v1, s2, v1
+      ds_ordered_count v2, v1 offset:0x100 gds
+      ds_ordered_count v3, v2 offset:0x304 gds
+      v_mad_u32_u24 v3, v3, 10, v2
+      )";
+  EXPECT_THAT(results_of_four_waves(program, GetParam()), ElementsAre(0, 1, 13, 46));
 }
 
 }  // namespace

@@ -1,0 +1,189 @@
+#include "sim/access/tensor.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "sim/access/bit_range.h"
+#include "sim/access/locate.h"
+#include "sim/access/updates.h"
+#include "sim/state/fault.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using isa::AccessKind;
+
+struct Bits {
+  unsigned high;
+  unsigned low;
+};
+
+constexpr Bits group(unsigned number, unsigned high, unsigned low) {
+  constexpr unsigned kStarts[] = {0, 128, 384, 512};
+  return {kStarts[number] + high, kStarts[number] + low};
+}
+
+constexpr Bits kCount = group(0, 1, 0);
+constexpr Bits kWideIndices = group(0, 30, 30);
+constexpr Bits kGathers = group(0, 31, 31);
+constexpr Bits kLdsAddress = group(0, 63, 32);
+constexpr Bits kGlobalAddress = group(0, 120, 64);
+constexpr Bits kElementSize = group(1, 17, 16);
+constexpr Bits kArrives = group(1, 18, 18);
+constexpr Bits kIterates = group(1, 19, 19);
+constexpr Bits kPads = group(1, 20, 20);
+constexpr Bits kPadInterval = group(1, 24, 22);
+constexpr Bits kPadAmount = group(1, 31, 25);
+constexpr Bits kBarrierAddress = group(1, 47, 32);
+
+constexpr unsigned kRank = 5;
+constexpr Bits kExtents[kRank] = {group(1, 79, 48), group(1, 111, 80), group(2, 31, 0),
+                                  group(2, 63, 32), group(3, 79, 48)};
+constexpr Bits kTileSizes[kRank] = {group(1, 127, 112), group(1, 143, 128), group(1, 159, 144),
+                                    group(2, 127, 112), group(3, 95, 80)};
+constexpr Bits kStrides[kRank - 1] = {group(1, 207, 160), group(1, 255, 208), group(2, 111, 64),
+                                      group(3, 47, 0)};
+
+// Iteration takes over the fourth dimension's fields, and a gather's indices all after the second.
+constexpr Bits kLdsIncrement = kExtents[3];
+constexpr Bits kGlobalIncrement = kStrides[2];
+constexpr Bits kLastIteration = kTileSizes[3];
+constexpr unsigned kIndexBits = 256;
+
+/// In elements. One that a tensor lacks has a single place, which is inside.
+struct Dimension {
+  uint64_t extent = 1;
+  uint64_t tile_size = 1;
+  uint64_t stride = 0;
+};
+
+class TileMover {
+ public:
+  TileMover(const Wave& wave, const TensorDescriptor& descriptor, AccessKind kind)
+      : wave_(wave), descriptor_(descriptor), kind_(kind) {
+    const unsigned rank = gathers_ ? 2 : iterates_ ? 3 : kRank;
+    for (unsigned i = 0; i < rank; ++i) {
+      if (i != 0 && !gathers_ && read(kTileSizes[i]) == 0) continue;
+      dimensions_[i] = {read(kExtents[i]), read(kTileSizes[i]), i == 0 ? 1 : read(kStrides[i - 1])};
+    }
+    row_bytes_ = dimensions_[0].tile_size * element_bytes_;
+  }
+
+  void run() const {
+    if (read(kCount) == 0) return;
+    const uint64_t last = iterates_ ? read(kLastIteration) : 0;
+    for (uint64_t i = 0; i <= last && row_bytes_ != 0; ++i) {
+      move_rows(i * read(kGlobalIncrement),
+                read(kLdsAddress) + i * read(kLdsIncrement) * element_bytes_);
+    }
+    if (read(kArrives) != 0) arrive();
+  }
+
+ private:
+  uint64_t read(Bits bits) const { return bit_range(descriptor_.data(), bits.high, bits.low); }
+
+  uint64_t gathered_row(uint64_t i) const {
+    const unsigned width = read(kWideIndices) != 0 ? 32 : 16;
+    if (i >= kIndexBits / width) {
+      throw WaveFault{FaultKind::illegal_instruction,
+                      fmt::format("a tensor descriptor holds {} row indices, not {}",
+                                  kIndexBits / width, dimensions_[1].tile_size)};
+    }
+    return read(group(2, (i + 1) * width - 1, i * width));
+  }
+
+  /// The coordinates of the element that lies `offset` after the first.
+  std::array<uint64_t, kRank> coordinates(uint64_t offset) const {
+    std::array<uint64_t, kRank> place{};
+    for (unsigned i = kRank; i-- != 0;) {
+      if (dimensions_[i].stride == 0) continue;
+      place[i] = offset / dimensions_[i].stride;
+      offset %= dimensions_[i].stride;
+    }
+    return place;
+  }
+
+  /// Moves the tile that starts `start` elements into the tensor.
+  void move_rows(uint64_t start, uint64_t lds) const {
+    const std::array<uint64_t, kRank> corner = coordinates(start);
+    const Dimension& across = dimensions_[0];
+    const uint64_t width =
+        std::min(across.tile_size, across.extent - std::min(across.extent, corner[0]));
+    uint64_t rows = 1;
+    for (unsigned i = 1; i < kRank; ++i) rows *= dimensions_[i].tile_size;
+
+    for (uint64_t row = 0; row < rows; ++row) {
+      uint64_t offset = start;
+      bool inside = true;
+      for (uint64_t i = 1, rest = row; i < kRank; rest /= dimensions_[i++].tile_size) {
+        uint64_t place = rest % dimensions_[i].tile_size;
+        if (gathers_ && i == 1) place = gathered_row(place);
+        inside = inside && corner[i] + place < dimensions_[i].extent;
+        offset += place * dimensions_[i].stride;
+      }
+      const std::span<std::byte> memory = locate_row(offset, inside ? width : 0);
+      if (kind_ == AccessKind::load) {
+        load_row(memory, lds, row * row_bytes_);
+      } else {
+        store_row(memory, lds + row * row_bytes_);
+      }
+    }
+  }
+
+  std::span<std::byte> locate_row(uint64_t offset, uint64_t elements) const {
+    if (elements == 0) return {};
+    const Request request{read(kGlobalAddress) + offset * element_bytes_,
+                          static_cast<unsigned>(elements * element_bytes_), kind_};
+    return {locate_global(wave_, request), request.bytes};
+  }
+
+  /// `position` counts the tile's bytes before this row, without padding. Zeros follow `memory`.
+  void load_row(std::span<const std::byte> memory, uint64_t lds, uint64_t position) const {
+    const uint64_t interval = read(kPads) != 0 ? 8U << read(kPadInterval) : UINT64_MAX;
+    const uint64_t padding = 4 * (read(kPadAmount) + 1);
+    for (const uint64_t end = position + row_bytes_; position < end;) {
+      const auto bytes =
+          static_cast<unsigned>(std::min(end - position, interval - position % interval));
+      const uint64_t address = lds + position + position / interval * padding;
+      std::byte* const to = locate_lds(wave_, {address, bytes, AccessKind::store});
+      const auto piece = memory.first(std::min<size_t>(bytes, memory.size()));
+      std::fill(std::ranges::copy(piece, to).out, to + bytes, std::byte{});
+      memory = memory.subspan(piece.size());
+      position += bytes;
+    }
+  }
+
+  /// Even a row that is dropped must start in LDS, which bounds the work that a descriptor can ask.
+  void store_row(std::span<std::byte> memory, uint64_t lds) const {
+    const Request request{lds, static_cast<unsigned>(memory.size()), AccessKind::load};
+    std::copy_n(locate_lds(wave_, request), memory.size(), memory.begin());
+  }
+
+  void arrive() const {
+    uint64_t barrier = 0;
+    std::byte* const host =
+        locate_lds(wave_, {8 * read(kBarrierAddress), sizeof barrier, AccessKind::atomic});
+    std::memcpy(&barrier, host, sizeof barrier);
+    barrier = arrive_at_barrier(barrier, 1);
+    std::memcpy(host, &barrier, sizeof barrier);
+  }
+
+  const Wave& wave_;
+  const TensorDescriptor& descriptor_;
+  AccessKind kind_;
+  bool gathers_ = read(kGathers) != 0;
+  bool iterates_ = !gathers_ && read(kIterates) != 0;
+  uint64_t element_bytes_ = 1U << read(kElementSize);
+  std::array<Dimension, kRank> dimensions_;
+  uint64_t row_bytes_;
+};
+
+}  // namespace
+
+void move_tile(const Wave& wave, const TensorDescriptor& descriptor, AccessKind kind) {
+  TileMover(wave, descriptor, kind).run();
+}
+
+}  // namespace gfxsim::sim

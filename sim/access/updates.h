@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace gfxsim::sim {
+
+/// What a float atomic does with denormals. It always rounds to nearest.
+struct Denormals {
+  bool flushes_inputs = false;
+  bool flushes_sums = false;
+  bool only_to_compare = false;  // a minimum or maximum is one of its inputs, unflushed
+};
+
+/// What an atomic puts in memory, given what was there and the instruction's one or two values.
+using Arithmetic = uint64_t(uint64_t old, uint64_t value, uint64_t second, Denormals);
+
+/// By MemoryAccess::update. Null if there is none.
+Arithmetic* find_update(std::string_view name);
+
+/// A flat atomic learns only as it runs which of the two units computes it.
+struct Update {
+  Arithmetic* arithmetic;
+  Denormals in_lds;
+  Denormals in_memory;
+};
+
+/// What `count` arrivals make of a barrier in LDS.
+uint64_t arrive_at_barrier(uint64_t barrier, uint32_t count);
+
+}  // namespace gfxsim::sim

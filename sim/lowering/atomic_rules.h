@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "sim/access/updates.h"
+#include "sim/lowering/builder.h"
+
+namespace gfxsim::sim {
+
+/// The update that MemoryAccess calls `name`, as this instruction does it on its target and in its
+/// MODE.
+Update update_for(const Builder& b, std::string_view name);
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sim/access/vector_access.h"
+#include "sim/lowering/builder.h"
+
+/// The steps of accesses that do more than move a lane's registers to or from its address.
+namespace gfxsim::sim {
+
+/// For an operation whose row in the tables gives only the address space.
+isa::MemoryAccess irregular_access(const Builder& b, isa::AccessKind kind, unsigned bytes);
+
+/// Returns the first of the rows.
+Slot load_into_temporaries(Builder& b, VectorAccess access);
+
+/// A lane mask, which is empty if EXEC is.
+Slot first_active_lane(Builder& b);
+
+/// A row with `start + (lane << shift)`, where `start` is the bits `mask` of M0.
+Slot lanes_after_m0(Builder& b, uint32_t mask, unsigned shift);
+
+/// An access to LDS at a row of addresses and the instruction's offset, as one end of a copy.
+VectorAccess lds_end(Builder& b, isa::AccessKind kind, unsigned bytes, Slot addresses);
+
+/// The second half of a load into LDS that M0 addresses. `bytes` is the size of the load.
+void store_into_lds(Builder& b, Slot first_row, unsigned bytes);
+
+/// Both halves, for global and scratch memory.
+void load_into_lds(Builder& b, const isa::MemoryAccess& memory);
+
+/// Loads the operand of a `src2` atomic, and leaves `access` with the address that it updates.
+Slot load_second_source(Builder& b, VectorAccess& access);
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,120 @@
+// Loads, stores and atomics whose addresses, lanes or operands are not the usual ones.
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/access/atomics.h"
+#include "sim/lowering/atomic_rules.h"
+#include "sim/lowering/lds.h"
+#include "sim/lowering/memory.h"
+#include "sim/lowering/rule.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using decoder::Field;
+using decoder::Role;
+using isa::AccessKind;
+
+RULE(ds_nop) = [](Builder& /*b*/) {};
+
+/// Moves one of the instruction's registers.
+void emit_word(Builder& b, const VectorAccess& access, unsigned word) {
+  const bool loads = access.kind == AccessKind::load;
+  const Slot row =
+      b.vector_register(b.instruction().operand(loads ? Role::result : Role::data), word);
+  (loads ? emit_load : emit_store)(b, access, isa::RegisterPart::whole, row);
+}
+
+// A dword for each lane, side by side
+
+template <AccessKind kKind>
+void access_by_lane_id(Builder& b) {
+  VectorAccess access = addressing(b, irregular_access(b, kKind, 4));
+  const uint32_t in_lds = b.target().generation >= isa::Generation::gfx12_5 ? 0xfffff : 0xffff;
+  if (access.in_gds) b.unsupported("this instruction in GDS");
+  access.address_low = access.space == isa::AddressSpace::lds
+                           ? lanes_after_m0(b, in_lds, 2)
+                           : b.apply("v_lshlrev_b32", {b.constant_row(2), b.layout().lane_ids()});
+  emit_word(b, access, 0);
+}
+
+RULE(ds_load_addtid_b32) = access_by_lane_id<AccessKind::load>;
+RULE(ds_store_addtid_b32) = access_by_lane_id<AccessKind::store>;
+RULE(global_load_addtid_b32) = ds_load_addtid_b32;
+RULE(global_store_addtid_b32) = ds_store_addtid_b32;
+
+// Those of 32 registers that M0 chooses
+
+template <AccessKind kKind>
+void access_block(Builder& b) {
+  if (b.instruction().field(Field::scale_offset) != 0) b.unsupported("a block's scaled offset");
+  VectorAccess access = addressing(b, irregular_access(b, kKind, 4));
+  access.address_low = b.apply("v_mov_b32", {access.address_low});  // a load may overwrite them
+  access.address_high = b.apply("v_mov_b32", {access.address_high});
+  access.mask = b.new_scalar();
+  for (unsigned word = 0; word < 32; ++word, access.offset += 4) {
+    b.call([word, mask = access.mask](Wave& wave) {
+      wave.set_pair(mask, (wave.frame[slot::kM0] >> word & 1) != 0 ? wave.exec() : 0);
+    });
+    emit_word(b, access, word);
+  }
+}
+
+RULE(global_load_block) = access_block<AccessKind::load>;
+RULE(global_store_block) = access_block<AccessKind::store>;
+RULE(scratch_load_block) = global_load_block;
+RULE(scratch_store_block) = global_store_block;
+
+// Loads that ask to be told of changes. There is nothing to tell, since no sleep lasts.
+
+RULE(global_load_monitor_b32) = [](Builder& b) {
+  b.call([access = addressing(b, b.instruction().operation().memory)](Wave& wave) {
+    for_each_lane(wave.exec(), [&](unsigned lane) { require_alignment(wave, access, lane); });
+  });
+  lower_access(b);
+};
+RULE(global_load_monitor_b64) = global_load_monitor_b32;
+RULE(global_load_monitor_b128) = global_load_monitor_b32;
+RULE(flat_load_monitor_b32) = global_load_monitor_b32;
+RULE(flat_load_monitor_b64) = global_load_monitor_b32;
+RULE(flat_load_monitor_b128) = global_load_monitor_b32;
+
+// Atomics with operands of their own
+
+void emit_update(Builder& b, const VectorAccess& access, std::string_view name,
+                 std::optional<Slot> result) {
+  b.emit("atomic", {}, b.keep(Atomic{access, update_for(b, name), access.data, result}));
+}
+
+/// The first active lane updates a counter by the number of them, and all get its old value.
+void count_lanes(Builder& b, std::string_view update) {
+  VectorAccess access = addressing(b, irregular_access(b, AccessKind::atomic, 4));
+  access.mask = first_active_lane(b);
+  access.data = b.new_row();
+  b.call([count = access.data](Wave& wave) {
+    std::fill_n(wave.frame + count, wave.lanes(), std::popcount(wave.exec()));
+  });
+  const Slot result = b.vector_register(b.instruction().operand(Role::result));
+  emit_update(b, access, update, result);
+  b.call([result](Wave& wave) {
+    uint32_t* const row = wave.frame + result;
+    const uint64_t exec = wave.exec();
+    for_each_lane(exec, [&](unsigned lane) { row[lane] = row[std::countr_zero(exec)]; });
+  });
+}
+
+RULE(ds_append) = [](Builder& b) { count_lanes(b, "add_u32"); };
+RULE(ds_consume) = [](Builder& b) { count_lanes(b, "sub_u32"); };
+
+RULE(ds_atomic_async_barrier_arrive_b64) = [](Builder& b) {
+  VectorAccess access = addressing(b, irregular_access(b, AccessKind::atomic, 8));
+  access.data = b.constant_row(1);  // the upper word is ignored
+  emit_update(b, access, "barrier_arrive_b64", std::nullopt);
+};
+
+// The hardware wraps the ticket at a limit that the driver sets.
+RULE(global_atomic_ordered_add_b64, Trait::approximate) = lower_access;
+
+}  // namespace
+}  // namespace gfxsim::sim
