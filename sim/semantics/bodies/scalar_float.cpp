@@ -69,9 +69,7 @@ SCALAR_OP(scalar_clamp_f16) = kClamp<F16>;
 SCALAR_OP(scalar_clamp_f32) = kClamp<F32>;
 SCALAR_OP(scalar_omod_f16) = kOmod<F16>;
 SCALAR_OP(scalar_omod_f32) = kOmod<F32>;
-SCALAR_OP(scalar_limit_overflow_f16) = [](F16 result, F16 toward_zero) {
-  return select(is_infinite(result), toward_zero, result);
-};
+SCALAR_OP(scalar_limit_overflow_f16) = kLimitOverflow<F16>;
 SCALAR_OP(scalar_flush_f16) = [](F16 a) { return flush(a); };
 SCALAR_OP(scalar_flush_f32) = [](F32 a) { return flush(a); };
 SCALAR_OP(scalar_flush_pk_f16) = [](Pair<F16> a) { return Pair<F16>{flush(a.low), flush(a.high)}; };

@@ -38,12 +38,6 @@ OP(clamp_pk_f16) = [](Pair<F16> a, FloatMode mode) {
   return Pair<F16>{kClamp<F16>(a.low, mode), kClamp<F16>(a.high, mode)};
 };
 
-/// MODE.FP16_OVFL. An infinity is an overflow exactly when rounding toward zero avoids it.
-template <class F>
-constexpr auto kLimitOverflow = [](F result, F toward_zero) {
-  return F::from_bits(select(is_infinite(to_f32(result)), toward_zero.bits(), result.bits()));
-};
-
 template <class F>
 constexpr auto kLimitOverflows = [](Pair<F> result, Pair<F> toward_zero) {
   return Pair<F>{kLimitOverflow<F>(result.low, toward_zero.low),

@@ -2,7 +2,7 @@
 
 #include "sim/semantics/vocabulary/float_functions.h"
 
-/// What `clamp` and `omod` do to a float.
+/// What `clamp`, `omod` and FP16_OVFL do to a float.
 namespace gfxsim::sim::GFXSIM_BACKEND {
 
 template <class F>
@@ -15,6 +15,12 @@ template <class F>
 constexpr auto kOmod = [](F a, I32 power) {
   const F scaled = a * F::power_of_two(clamp(power, -1, 2));
   return select(exponent(scaled) == 0, F(0), scaled);
+};
+
+/// An infinity is an overflow exactly when rounding toward zero avoids it.
+template <class F>
+constexpr auto kLimitOverflow = [](F result, F toward_zero) {
+  return F::from_bits(select(is_infinite(to_f32(result)), toward_zero.bits(), result.bits()));
 };
 
 }  // namespace gfxsim::sim::GFXSIM_BACKEND
