@@ -10,6 +10,7 @@ target_sources(gfxsim_core PRIVATE
   lds.cpp
   lower.cpp
   lower_conversion.cpp
+  matrix.cpp
   memory.cpp
   mode_changes.cpp
   operands.cpp

@@ -9,6 +9,7 @@
 #include "sim/checks/tally.h"
 #include "sim/lowering/alu.h"
 #include "sim/lowering/conversion.h"
+#include "sim/lowering/matrix.h"
 #include "sim/lowering/memory.h"
 #include "sim/lowering/mode_changes.h"
 #include "sim/lowering/rule.h"
@@ -40,6 +41,7 @@ Rule rule_for(const isa::Operation& operation) {
     const Traits traits = conversion->stochastic ? Traits{Trait::approximate} : Traits{};
     return {operation.name, lower_conversion, traits};
   }
+  if (operation.unit == isa::Unit::matrix) return matrix_rule(operation);
   if (operation.is(isa::OperationFlag::wait)) return {operation.name, lower_wait};
   if (operation.is(isa::OperationFlag::cache)) return {operation.name, lower_cache_control};
   return {operation.name, is_plain_access(operation) ? lower_access : nullptr};

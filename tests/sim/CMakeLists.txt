@@ -2,3 +2,4 @@ gfxsim_test(loader_test SOURCES loader/loader_test.cpp state/memory_test.cpp
   LIBRARIES gfxsim_test_support)
 add_subdirectory(execution)
 add_subdirectory(arithmetic)
+add_subdirectory(matrix)

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "sim/matrix/shape.h"
+#include "sim/state/frame.h"
+
+namespace gfxsim::sim::matrix {
+
+/// D is computed in panels, each of which fits in the host's registers.
+inline constexpr unsigned kPanelRows = 4;
+inline constexpr unsigned kWidePanel = 16;
+inline constexpr unsigned kNarrowPanel = 4;
+
+inline unsigned panel_columns(const Shape& shape) {
+  return shape.n < kWidePanel || shape.d == Element::f64 ? kNarrowPanel : kWidePanel;
+}
+
+/// An operand. Its registers are unpacked as they lie, item t of lane l to `values[t * lanes + l]`,
+/// and `places` then says where in those values the matrix is.
+struct Tile {
+  static constexpr unsigned kMostBytes = 32 * 128 * sizeof(float);
+
+  Element element;
+  Slot first_row;
+  unsigned lanes;
+  unsigned items;
+  unsigned first_bit = 0;
+  unsigned stride;  // in bits, from one item to the next
+
+  bool flushed = false;
+  bool abs = false;
+  std::array<bool, 2> neg{};  // of the even items, and of the odd ones
+
+  /// A band is as many adjacent lines as a panel meets, and they lie side by side at every step.
+  unsigned steps;
+  std::vector<uint16_t> places;
+
+  const uint16_t* band(unsigned index) const { return places.data() + index * steps; }
+};
+
+/// A matrix instruction with every field resolved. It is the detail of a `matrix_product` micro-op.
+struct Product {
+  Shape shape;
+  bool saturates = false;  // instead of wrapping, or of overflowing to infinity
+  Tile a;
+  Tile b;
+  Tile c;
+  Tile d;        // at C's places
+  Tile indices;  // at A's places
+  Tile a_scales;
+  Tile b_scales;
+};
+
+}  // namespace gfxsim::sim::matrix

@@ -1,0 +1,1 @@
+gfxsim_test(matrix_test SOURCES manual_layouts.cpp products_test.cpp LIBRARIES gfxsim_test_wave)
