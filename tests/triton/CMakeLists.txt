@@ -1,0 +1,9 @@
+# Optional, because Debian has no Triton. scripts/test-triton installs one and sets this.
+set(GFXSIM_TRITON_PYTHON "" CACHE FILEPATH "A Python that has Triton and NumPy")
+
+if(GFXSIM_TRITON_PYTHON)
+  add_test(NAME triton_test
+    COMMAND ${GFXSIM_TRITON_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/triton_test.py)
+  set_property(TEST triton_test PROPERTY ENVIRONMENT
+    GFXSIM=$<TARGET_FILE:gfxsim> TRITON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endif()
