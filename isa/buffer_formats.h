@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -26,9 +27,23 @@ enum class DataFormat : uint8_t {
   d32_32_32,
   d32_32_32_32,
   reserved,
+  d5_6_5,  // from here on, only images have them
+  d1_5_5_5,
+  d5_5_5_1,
+  d4_4_4_4,
 };
 
-enum class NumberFormat : uint8_t { unorm, snorm, uscaled, sscaled, uint, sint, snorm_ogl, real };
+enum class NumberFormat : uint8_t {
+  unorm,
+  snorm,
+  uscaled,
+  sscaled,
+  uint,
+  sint,
+  snorm_ogl,
+  real,
+  srgb,  // only images have it
+};
 
 struct BufferFormat {
   DataFormat data;
@@ -37,6 +52,12 @@ struct BufferFormat {
 
 /// What the 7 format bits of a typed buffer instruction mean; nothing if they are reserved.
 std::optional<BufferFormat> buffer_format(const Target& target, unsigned bits);
+
+/// The same for an image descriptor's. Nothing for compressed, subsampled and depth formats too.
+std::optional<BufferFormat> image_format(const Target& target, unsigned bits);
+
+/// From X, which has the lowest bits, to W. One that the format lacks has none.
+std::array<uint8_t, 4> component_bits(DataFormat format);
 
 std::string_view name_of(DataFormat format);    // "16_16"
 std::string_view name_of(NumberFormat format);  // "UNORM"

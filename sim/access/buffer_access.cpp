@@ -13,6 +13,12 @@ using enum isa::Generation;
 
 uint64_t less(uint64_t limit, uint64_t by) { return limit - std::min(limit, by); }
 
+/// Older range checks look only at where a dword of a plain load or store starts.
+unsigned overhang(const BufferAccess& access) {
+  const bool is_whole = access.formatted || access.plain.kind == isa::AccessKind::atomic;
+  return is_whole ? 0 : std::min<unsigned>(access.plain.bytes, 4) - 1;
+}
+
 /// Calls `move` with each word of the registers and its bytes in memory, or null if out of range.
 void for_each_word(Wave& wave, const BufferAccess& access, auto move) {
   const Buffer buffer(wave, access);
@@ -44,8 +50,8 @@ Buffer::Buffer(const Wave& wave, const BufferAccess& access)
       added_(access.immediate),
       wraps_(access.generation < gfx12_5 && !access.addr64) {
   const uint32_t scalar_offset = wave.frame[access.scalar_offset];
-  const bool joins_offset =
-      access.generation >= gfx12_5 || (access.generation == gfx12 && descriptor_.element_bytes != 0);
+  const bool joins_offset = access.generation >= gfx12_5 ||
+                            (access.generation == gfx12 && descriptor_.element_bytes != 0);
   (joins_offset ? added_ : base_) += scalar_offset;
 
   // The data format's bits lengthen the stride, which must hold a work-item's whole scratch.
@@ -69,11 +75,12 @@ void Buffer::choose_gcn_limits(uint32_t scalar_offset) {
   if (is_gfx9 && descriptor_.adds_lane && !access_.index) return;
   if (descriptor_.stride == 0 || (is_gfx9 && !access_.index) ||
       (access_.generation == gfx8 && descriptor_.element_bytes == 0)) {
-    position_limit_ = less(descriptor_.records, scalar_offset);
+    position_limit_ = less(descriptor_.records, scalar_offset) + overhang(access_);
     return;
   }
   index_limit_ = descriptor_.records;
-  if (!is_gfx9 && (access_.index || descriptor_.adds_lane)) offset_limit_ = stride_;
+  if (!is_gfx9 && (access_.index || descriptor_.adds_lane))
+    offset_limit_ = stride_ + overhang(access_);
 }
 
 void Buffer::choose_selected_limits(uint32_t scalar_offset) {
@@ -84,7 +91,8 @@ void Buffer::choose_selected_limits(uint32_t scalar_offset) {
     offset_limit_ = less(descriptor_.records, scalar_offset);
   } else if (check != unless_empty || descriptor_.records == 0) {
     index_limit_ = descriptor_.records;
-    if (check != index_only) offset_limit_ = stride_;
+    const bool is_loose = access_.generation == gfx10 && check == structured;
+    if (check != index_only) offset_limit_ = stride_ + (is_loose ? overhang(access_) : 0);
   }
 }
 

@@ -20,7 +20,9 @@ target_sources(gfxsim_core PRIVATE
   rules/copies.cpp
   rules/forks.cpp
   rules/global_share.cpp
+  rules/formatted_buffers.cpp
   rules/hardware_registers.cpp
+  rules/images.cpp
   rules/irregular_accesses.cpp
   rules/messages.cpp
   rules/modes.cpp

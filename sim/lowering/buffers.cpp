@@ -1,7 +1,10 @@
 #include "sim/lowering/buffers.h"
 
+#include "sim/lowering/lds.h"
 #include "sim/lowering/memory.h"
 #include "sim/lowering/placed_atomic.h"
+#include "sim/lowering/rule.h"
+#include "sim/state/align.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -12,14 +15,31 @@ using decoder::Role;
 using isa::AccessKind;
 using isa::MemoryAccess;
 
-void lower_buffer_load(Builder& b, BufferAccess access, isa::RegisterPart part) {
-  if (b.instruction().field(Field::lds) != 0) b.unsupported("loads into LDS");
+void emit_buffer_access(Builder& b, BufferAccess access, Slot data) {
+  access.plain.data = data;
+  b.emit(access.plain.kind == AccessKind::load ? "load_buffer" : "store_buffer", {},
+         b.keep(access));
+}
+
+void lower_buffer_load(Builder& b, const BufferAccess& access, isa::RegisterPart part) {
+  if (b.instruction().field(Field::lds) != 0) {
+    const Slot loaded = new_rows(b, divide_up(access.plain.bytes, 4));
+    emit_buffer_access(b, access, loaded);
+    store_into_lds(b, loaded, access.plain.bytes);
+    return;
+  }
   const Slot result = b.vector_register(b.instruction().operand(Role::result));
-  access.plain.data = row_to_load(b, part, result);
-  b.emit("load_buffer", {}, b.keep(access));
-  finish_load(b, part, result, access.plain.data);
+  const Slot loaded = row_to_load(b, part, result);
+  emit_buffer_access(b, access, loaded);
+  finish_load(b, part, result, loaded);
   report_residency(b);
 }
+
+RULE(buffer_store_lds_dword) = [](Builder& b) {
+  const VectorAccess source = lds_end(b, AccessKind::load, 4, lanes_after_m0(b, 0xffff, 2));
+  const Slot data = load_into_temporaries(b, source);
+  emit_buffer_access(b, buffer_addressing(b, irregular_access(b, AccessKind::store, 4)), data);
+};
 
 }  // namespace
 
@@ -48,13 +68,12 @@ BufferAccess buffer_addressing(Builder& b, const MemoryAccess& memory) {
 }
 
 void lower_buffer_access(Builder& b, const MemoryAccess& memory) {
-  BufferAccess access = buffer_addressing(b, memory);
+  const BufferAccess access = buffer_addressing(b, memory);
   if (memory.kind == AccessKind::load) {
     lower_buffer_load(b, access, memory.part);
   } else if (memory.kind == AccessKind::store) {
     const Slot data = b.vector_register(b.instruction().operand(Role::data));
-    access.plain.data = row_to_store(b, memory.part, data);
-    b.emit("store_buffer", {}, b.keep(access));
+    emit_buffer_access(b, access, row_to_store(b, memory.part, data));
   } else {
     lower_placed_atomic(b, memory, [access](const Wave& wave) {
       return [buffer = Buffer(wave, access), bytes = access.plain.bytes](unsigned lane) {

@@ -47,6 +47,12 @@ Rule rule_for(const isa::Operation& operation) {
   return {operation.name, is_plain_access(operation) ? lower_access : nullptr};
 }
 
+std::string_view missing_feature(const isa::Operation& operation) {
+  if (operation.is(isa::OperationFlag::rays)) return "ray tracing";
+  if (!operation.image_address.coordinates) return "this instruction";
+  return "image sampling or multisampled images";
+}
+
 class BlockLowering {
  public:
   BlockLowering(const LoweringContext& context, Block& block) : context_(context), block_(block) {}
@@ -110,7 +116,7 @@ class BlockLowering {
     }
     const isa::Operation& operation = instruction.operation();
     const Rule rule = rule_for(operation);
-    if (rule.lower == nullptr) b.unsupported("this instruction");
+    if (rule.lower == nullptr) b.unsupported(missing_feature(operation));
     if (rule.traits.contains(Trait::approximate)) note_approximate(b, operation);
     rule.lower(b);
   }

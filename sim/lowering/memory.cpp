@@ -56,12 +56,6 @@ void check_lds_limit(Builder& b, const VectorAccess& access) {
   });
 }
 
-/// With error correction, a load cannot write half of a register and keep the other.
-bool loads_whole_registers(const Builder& b) {
-  return b.target().generation >= Generation::gfx12_5 ||
-         (b.target().has(isa::Feature::sramecc) && !b.context().kernel.sramecc_off);
-}
-
 void lower_vector_access(Builder& b, const MemoryAccess& memory) {
   const decoder::Instruction& instruction = b.instruction();
   VectorAccess access = addressing(b, memory);
@@ -183,6 +177,11 @@ VectorAccess addressing(Builder& b, const MemoryAccess& memory) {
   return access;
 }
 
+bool loads_whole_registers(const Builder& b) {
+  return b.target().generation >= Generation::gfx12_5 ||
+         (b.target().has(isa::Feature::sramecc) && !b.context().kernel.sramecc_off);
+}
+
 Slot row_to_load(Builder& b, RegisterPart part, Slot result) {
   return part == RegisterPart::whole ? result : b.new_row();
 }
@@ -211,11 +210,11 @@ void emit_store(Builder& b, VectorAccess access, RegisterPart part, Slot data) {
 }
 
 void emit_atomic(Builder& b, VectorAccess access, Slot data, Slot second,
-                 std::optional<Slot> result) {
+                 std::optional<Slot> result, std::string_view update) {
   check_lds_limit(b, access);
   access.data = data;
-  const Atomic atomic{access, update_for(b, b.instruction().operation().memory.update), second,
-                      result};
+  if (update.empty()) update = b.instruction().operation().memory.update;
+  const Atomic atomic{access, update_for(b, update), second, result};
   b.emit("atomic", {}, b.keep(atomic));
 }
 

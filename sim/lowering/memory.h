@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "isa/operation.h"
 #include "sim/access/vector_access.h"
@@ -29,8 +30,13 @@ VectorAccess addressing(Builder& b, const isa::MemoryAccess& memory);
 
 void emit_load(Builder& b, VectorAccess access, isa::RegisterPart part, Slot result);
 void emit_store(Builder& b, VectorAccess access, isa::RegisterPart part, Slot data);
+
+/// `update` is needed only where the operation's row names none.
 void emit_atomic(Builder& b, VectorAccess access, Slot data, Slot second,
-                 std::optional<Slot> result);
+                 std::optional<Slot> result, std::string_view update = {});
+
+/// With error correction, a load cannot write half of a register and keep the other.
+bool loads_whole_registers(const Builder& b);
 
 /// A load of half a register goes to a temporary, from which `finish_load` puts it in its place.
 Slot row_to_load(Builder& b, isa::RegisterPart part, Slot result);

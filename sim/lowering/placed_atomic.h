@@ -43,7 +43,7 @@ void lower_placed_atomic(Builder& b, const isa::MemoryAccess& memory, auto open)
       b.instruction().operand(decoder::Role::result).kind != decoder::OperandKind::none;
   const Slot first = b.vector_register(data);
   emit_atomic(b, access, first, b.vector_register(data, words),
-              returns ? std::optional(first) : std::nullopt);
+              returns ? std::optional(first) : std::nullopt, memory.update);
   for (unsigned word = 0; returns && word < words; ++word) {
     const Slot result = b.vector_register(data, word);
     b.emit("v_cndmask_b32", {b.constant_row(0), result, access.mask, result});

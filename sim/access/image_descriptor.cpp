@@ -1,0 +1,98 @@
+#include "sim/access/image_descriptor.h"
+
+#include <algorithm>
+
+#include "sim/access/bit_range.h"
+#include "sim/state/align.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using enum isa::Generation;
+
+/// A field that a generation lacks reads as 0.
+struct Bits {
+  uint8_t high = 0;
+  uint8_t low = 0;
+};
+
+/// Where the fields that move between generations are.
+struct ImageLayout {
+  isa::Generation since;
+  Bits format, width, height, first_level, last_level, top_level;
+  Bits depth, first_slice, last_slice, pitch;
+  Bits views_slices;  // a volume's view is a range of slices, as an array's is
+  uint8_t linear_tiling;
+  uint16_t row_alignment;
+};
+
+// clang-format off
+constexpr ImageLayout kLayouts[] = {
+    {gfx12, {56, 49}, {77, 62}, {93, 78}, {61, 57},   {115, 111}, {48, 44},
+            {141, 128}, {156, 144}, {141, 128}, {143, 128}, {164, 164}, 0, 128},
+    {gfx11, {59, 52}, {75, 62}, {91, 78}, {111, 108}, {115, 112}, {51, 48},
+            {140, 128}, {156, 144}, {140, 128}, {141, 128}, {160, 160}, 0, 256},
+    {gfx10, {60, 52}, {77, 62}, {93, 78}, {111, 108}, {115, 112}, {167, 164},
+            {140, 128}, {156, 144}, {140, 128}, {141, 128}, {160, 160}, 0, 256},
+    {gfx9,  {61, 52}, {77, 64}, {91, 78}, {111, 108}, {115, 112}, {191, 188},
+            {140, 128}, {172, 160}, {140, 128}, {156, 141}, {},         0, 256},
+    {gfx6,  {61, 52}, {77, 64}, {91, 78}, {111, 108}, {115, 112}, {},
+            {140, 128}, {172, 160}, {185, 173}, {154, 141}, {},         8, 1},
+};
+// clang-format on
+
+}  // namespace
+
+ImageDescriptor ImageDescriptor::read(isa::Generation generation,
+                                      const std::array<uint32_t, 8>& words) {
+  const ImageLayout& layout = *std::ranges::find_if(
+      kLayouts, [&](const ImageLayout& candidate) { return generation >= candidate.since; });
+  const auto field = [&](Bits bits) -> uint32_t {
+    return bits.high == 0 ? 0 : bit_range(words.data(), bits.high, bits.low);
+  };
+
+  ImageDescriptor image;
+  image.is_bound = field({127, 127}) != 0;
+  image.base = bit_range(words.data(), 39, 0) << 8;
+  image.shape = static_cast<ImageShape>(field({126, 124}));
+  image.is_linear = field({120, 116}) == layout.linear_tiling;
+  image.format = field(layout.format);
+  image.selects = field({107, 96});
+  image.width = field(layout.width) + 1;
+  if (has_rows(image.shape)) image.height = field(layout.height) + 1;
+  if (image.shape < ImageShape::multisampled) {  // whose levels count samples instead
+    image.first_level = field(layout.first_level);
+    image.last_level = field(layout.last_level);
+    image.has_levels = image.last_level != 0 || field(layout.top_level) != 0;
+  }
+
+  image.slices_shrink = image.shape == ImageShape::volume && field(layout.views_slices) == 0;
+  if (image.slices_shrink) {
+    image.slices = field(layout.depth) + 1;
+  } else if (has_slices(image.shape)) {
+    image.first_slice = field(layout.first_slice);
+    image.slices = std::max(field(layout.last_slice) + 1, image.first_slice) - image.first_slice;
+  }
+
+  // From GFX10 the pitch shares the depth's bits, and counts only if it exceeds the width.
+  const uint32_t pitch = field(layout.pitch) + 1;
+  if (generation < gfx10 ? pitch >= image.width : pitch > image.width && !has_slices(image.shape))
+    image.pitch = pitch;
+  image.row_alignment = layout.row_alignment;
+  return image;
+}
+
+std::array<uint32_t, 4> ImageDescriptor::sizes(uint32_t level) const {
+  if (!is_bound || last_level < first_level) return {};
+  const uint32_t levels = last_level - first_level + 1;
+  if (level >= levels) return {0, 0, 0, levels};
+  const auto shrunk = [&](uint32_t size) { return std::max(size >> (first_level + level), 1U); };
+  if (shape == ImageShape::line_array) return {shrunk(width), slices, 1, levels};
+  return {shrunk(width), shrunk(height), slices_shrink ? shrunk(slices) : slices, levels};
+}
+
+uint64_t ImageDescriptor::row_bytes(unsigned texel_bytes) const {
+  return pitch != 0 ? pitch * texel_bytes : align_up(width * texel_bytes, row_alignment);
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "isa/target.h"
+
+namespace gfxsim::sim {
+
+/// In the order of a descriptor's TYPE and of an instruction's DIM.
+enum class ImageShape : uint8_t {
+  line,
+  plane,
+  volume,
+  cube,
+  line_array,
+  plane_array,
+  multisampled,
+  multisampled_array,
+};
+
+constexpr bool has_rows(ImageShape shape) {
+  return shape != ImageShape::line && shape != ImageShape::line_array;
+}
+constexpr bool has_slices(ImageShape shape) {
+  return shape != ImageShape::line && shape != ImageShape::plane &&
+         shape != ImageShape::multisampled;
+}
+
+/// An image resource (T#) of any generation.
+struct ImageDescriptor {
+  uint64_t base = 0;
+  ImageShape shape = ImageShape::line;
+  uint32_t width = 1;  // of level 0
+  uint32_t height = 1;
+  uint32_t first_slice = 0;  // of the view
+  uint32_t slices = 1;
+  uint32_t pitch = 0;          // in texels; 0 if the descriptor leaves it to the alignment
+  uint32_t row_alignment = 1;  // in bytes
+  uint16_t format = 0;         // for isa::image_format
+  uint16_t selects = 0;
+  uint8_t first_level = 0;  // of the view
+  uint8_t last_level = 0;
+  bool has_levels = false;     // the resource has more than one
+  bool slices_shrink = false;  // from level to level
+  bool is_linear = false;
+  bool is_bound = false;
+
+  static ImageDescriptor read(isa::Generation generation, const std::array<uint32_t, 8>& words);
+
+  /// What image_get_resinfo gives for a level of the view: three sizes and the count of levels.
+  std::array<uint32_t, 4> sizes(uint32_t level) const;
+
+  uint64_t row_bytes(unsigned texel_bytes) const;
+};
+
+}  // namespace gfxsim::sim

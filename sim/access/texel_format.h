@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "isa/buffer_formats.h"
+
+namespace gfxsim::sim {
+
+/// X, Y, Z and W as registers hold them: floats or integers, of 32 bits or 16.
+using Components = std::array<uint32_t, 4>;
+
+/// Converts between registers and an element of a formatted buffer or a texel of an image.
+class TexelFormat {
+ public:
+  /// `selects` is a descriptor's DST_SEL. Throws a WaveFault for a format that gfxsim lacks.
+  TexelFormat(isa::BufferFormat format, uint16_t selects, bool halves);
+
+  /// Gives each component that the format has its own place, and the others zero.
+  static uint16_t identity(isa::DataFormat format);
+
+  /// The same bytes as plain dwords, of which a short one is extended.
+  TexelFormat as_raw(bool sign_extends) const;
+
+  unsigned bytes() const;
+
+  /// Null stands for an element that is out of range.
+  Components load(const std::byte* from) const;
+  void store(std::byte* to, const Components& components) const;
+
+ private:
+  bool is_integer() const;
+  isa::NumberFormat number_of(unsigned channel) const;
+  uint32_t to_register(unsigned channel, uint32_t bits) const;
+  uint32_t to_memory(unsigned channel, uint32_t value) const;
+
+  std::array<uint8_t, 4> widths_;
+  isa::NumberFormat number_;
+  uint16_t selects_;
+  bool halves_;
+  bool is_raw_ = false;
+};
+
+}  // namespace gfxsim::sim

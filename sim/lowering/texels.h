@@ -1,0 +1,28 @@
+#pragma once
+
+#include "sim/access/texel_access.h"
+#include "sim/lowering/memory.h"
+
+namespace gfxsim::sim {
+
+/// The data of a formatted buffer or image instruction, which starts in the row `first`.
+inline TexelAccess texel_access(Builder& b, isa::AccessKind kind, Slot first, unsigned components,
+                                bool halves) {
+  const isa::Target& target = b.target();
+  return {.kind = kind,
+          .registers = {.first = first,
+                        .components = static_cast<uint8_t>(components),
+                        .halves = halves,
+                        .packed = halves && !target.has(isa::Feature::unpacked_d16),
+                        .keeps_rest = !loads_whole_registers(b),
+                        .repeats_first = target.generation >= isa::Generation::gfx12},
+          .site = site_of(b)};
+}
+
+/// The first register that a load writes or a store reads.
+inline Slot data_row(const Builder& b, isa::AccessKind kind) {
+  return b.vector_register(b.instruction().operand(
+      kind == isa::AccessKind::load ? decoder::Role::result : decoder::Role::data));
+}
+
+}  // namespace gfxsim::sim
