@@ -78,6 +78,7 @@ void load_transposed(Builder& b) {
   });
 }
 
+// Element bits, elements, run, teams.
 RULE(ds_read_b64_tr_b16) = load_transposed<Transposition{16, 4, 1, 4}>;
 RULE(ds_read_b64_tr_b8) = load_transposed<Transposition{8, 8, 1, 2}>;
 RULE(ds_read_b96_tr_b6) = load_transposed<Transposition{6, 16, 16, 1}>;

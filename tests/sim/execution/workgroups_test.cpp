@@ -153,6 +153,32 @@ TEST(Clusters, TheBarrierOrdersWorkgroupsOnAnyNumberOfThreads) {
   }
 }
 
+// Each of two workgroups keeps filling one line with a value, and counts the mixtures that it
+// reads.
+TEST(CooperativeAtomics, NeverShowPartOfALine) {
+  const std::string program = R"(
+      s_mov_b32 exec_lo, -1
+      v_lshlrev_b32 v0, 2, v0
+      s_mov_b32 s3, ttmp9
+      s_mov_b32 s5, 0
+    again:
+      v_mov_b32 v1, s3
+      global_store_b32 v0, v1, s[0:1] scope:SCOPE_DEV
+      global_load_b32 v1, v0, s[0:1] scope:SCOPE_DEV
+      v_readfirstlane_b32 s4, v1
+      v_cmp_ne_u32 vcc_lo, s4, v1
+      s_cmp_lg_u32 vcc_lo, 0
+      s_addc_u32 s5, s5, 0
+      s_add_u32 s3, s3, 2
+      s_cmp_lt_u32 s3, 40000
+      s_cbranch_scc1 again
+      s_add_u32 s3, ttmp9, 32
+      )" + store("s3", "s5");
+  const Outcome outcome = launch(program, {.work_items = {64, 1, 1}, .block = {32, 1, 1}}, 34, 2);
+  EXPECT_GE(outcome.words[0], 39998);
+  EXPECT_EQ(outcome.words[32] + outcome.words[33], 0);
+}
+
 /// Runs two workgroups of two waves on gfx1100, with each wave's place in the launch in s2.
 /// Each leaves `v3` in its word of the result.
 std::vector<uint32_t> results_of_four_waves(const std::string& program, unsigned threads) {
