@@ -1,0 +1,1 @@
+"""Runs compiled kernels on gfxsim, and compares them with the same source on the CPU."""
