@@ -162,7 +162,9 @@ class Expressions:
         if source.width != t.width:
             lanes = [str(self.random.randrange(source.width)) for _ in range(t.width)]
             if source.width == 1:
-                return f"({t}){self.convert(value, source, Type(t.scalar))}"
+                element = self.convert(value, source, Type(t.scalar))
+                # `(float2)(v).s0` would be an element of a vector literal.
+                return f"({t})({element})" if element[-3:-1] == ".s" else f"({t}){element}"
             value, source = f"({value}).s{''.join(lanes)}", Type(source.scalar, t.width)
         if source == t:
             return value

@@ -67,7 +67,7 @@ class Outcome:
 def call(command: Sequence[str | Path], text: str = "") -> str:
     done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
     if done.returncode != 0:
-        said = done.stderr[:2000].strip()
+        said = re.sub(r".*Program arguments.*\n", "", done.stderr)[:1500].strip()
         raise ToolError(f"{Path(command[0]).name} ended with status {done.returncode}: {said}")
     return done.stdout
 

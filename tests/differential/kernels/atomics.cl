@@ -80,11 +80,18 @@ KERNEL(subwords) {
     sync_group();                                                   \
   }
 
+// In global memory, these decide between an instruction and a loop.
+#define NATIVE [[clang::atomic(no_remote_memory, no_fine_grained_memory, ignore_denormal_mode)]]
+#define LOOPED [[clang::atomic(remote_memory, fine_grained_memory)]]
+
 KERNEL(floats) {
-  FLOAT_ATOMICS(float)
-  [[clang::atomic(no_remote_memory, no_fine_grained_memory, ignore_denormal_mode)]] {
-    FLOAT_ATOMICS(float) FLOAT_ATOMICS(double)
-  }
+  LOOPED FLOAT_ATOMICS(float)
+  NATIVE FLOAT_ATOMICS(float)
+#ifdef __GFX7__  // where LLVM 22 selects an f64 atomic that does not exist, and crashes
+  LOOPED FLOAT_ATOMICS(double)
+#else
+  NATIVE FLOAT_ATOMICS(double)
+#endif
 }
 
 // Whoever gets which ticket, each is taken once.

@@ -20,7 +20,11 @@ KERNEL(recursion) {
 }
 
 NOINLINE uint on_the_stack(const uint* values, uint count) {
+#ifdef __GFX7__  // where LLVM 22 crashes on a size that differs between lanes
+  uint copy[20];
+#else
   uint* copy = static_cast<uint*>(__builtin_alloca(count * sizeof(uint)));
+#endif
   for (uint i = 0; i < count; ++i) copy[i] = values[i] * i;
   const uint turned = odd_turn(2, &copy[values[0] % count]);
   return turned + copy[count - 1];
