@@ -121,7 +121,7 @@ class Runner:
         return expectations
 
     def check(self, program: Program, code: Path, kernel: str, columns: list[Column]) -> list[str]:
-        """Runs a kernel on gfxsim, and lists what is wrong: a fault, a finding or a column."""
+        """Runs a kernel on gfxsim. Lists its fault, its findings or its first wrong columns."""
         with tempfile.TemporaryDirectory() as folder:
             inputs, output = Path(folder, "operands"), Path(folder, "output")
             operands(program.items).tofile(inputs)
@@ -138,4 +138,4 @@ class Runner:
                     column.mismatch(read_column(stream, column.type_name, program.items))
                     for column in columns
                 ]
-        return [mismatch for mismatch in mismatches if mismatch]
+        return [mismatch for mismatch in mismatches if mismatch][:5]
