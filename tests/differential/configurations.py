@@ -15,6 +15,11 @@ class Configuration:
     level: int  # of optimisation
     wave: int
 
+    @property
+    def rounds_halves(self) -> bool:
+        """Without f16 instructions, LLVM 22 computes in f32 and does not round after each step."""
+        return self.target not in ("gfx600", "gfx700")
+
     def __str__(self) -> str:
         return f"--target {self.target} --level {self.level} --wave {self.wave}"
 

@@ -111,6 +111,7 @@ class Function(NamedTuple):
 @dataclass
 class Expressions:
     random: Random
+    scalars: list[str]  # the types to choose from
     variables: list[Variable] = field(default_factory=list)  # those in scope
     functions: list[Function] = field(default_factory=list)
     reads_input: bool = False
@@ -126,7 +127,7 @@ class Expressions:
     def any_type(self) -> Type:
         if self.variables and self.chance(0.5):
             return self.random.choice(self.variables).type
-        scalar = self.random.choice([*BITS, "int", "uint", "float"])
+        scalar = self.random.choice([*self.scalars, "int", "uint", "float"])
         width = self.random.choices([1, 2, 3, 4, 8], [30, 7, 1, 2, 0.3])[0]
         return Type(scalar, width)
 

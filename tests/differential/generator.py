@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from .expressions import UINT, Expressions, Function, Type, Variable
+from .expressions import BITS, UINT, Expressions, Function, Type, Variable
 
 Lines = list[str]
 
@@ -13,8 +13,8 @@ def braced(head: str, body: Lines) -> Lines:
 
 
 class Generator(Expressions):
-    def __init__(self, seed: int) -> None:
-        super().__init__(Random(seed))
+    def __init__(self, seed: int, halves: bool) -> None:
+        super().__init__(Random(seed), [scalar for scalar in BITS if halves or scalar != "half"])
         self.name = f"k{seed}"
         self.exits: list[str] = []  # the statements that may leave the current block
         self.written: list[Variable] = []
@@ -127,6 +127,6 @@ class Generator(Expressions):
         return functions + braced(f"KERNEL({self.name})", body)
 
 
-def random_kernel(seed: int) -> str:
-    """The source of the kernel `k<seed>`, which depends on nothing but the seed."""
-    return "\n".join(Generator(seed).kernel()) + "\n"
+def random_kernel(seed: int, halves: bool) -> str:
+    """The source of the kernel `k<seed>`, with or without the type `half`."""
+    return "\n".join(Generator(seed, halves).kernel()) + "\n"

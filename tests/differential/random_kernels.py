@@ -11,19 +11,20 @@ from .runner import Outcome, Program, Runner, ToolError
 BATCH = 20
 
 
-def program_of(seeds: list[int]) -> Program:
+def program_of(seeds: list[int], configuration: Configuration) -> Program:
     # Each kernel counts its own lines, so that a mismatch names a line of its listing.
-    source = "".join(f"#line 1\n{random_kernel(seed)}" for seed in seeds)
-    return Program("random.cl", f'#include "prelude.h"\n{source}', items=384)
+    source = "".join(f"#line 1\n{random_kernel(s, configuration.rounds_halves)}" for s in seeds)
+    return Program("random.cl", f'#include "prelude.h"\n{source}', items=384, threads=1)
 
 
 def describe(seed: int, configuration: Configuration, problems: list[str]) -> str:
-    listing = [f"{i:3}  {line}" for i, line in enumerate(random_kernel(seed).splitlines(), 1)]
+    lines = random_kernel(seed, configuration.rounds_halves).splitlines()
+    listing = [f"{number:3}  {line}" for number, line in enumerate(lines, 1)]
     return "\n  ".join([f"random --seed {seed} --count 1 {configuration}", *problems, *listing])
 
 
 def run_batch(runner: Runner, seeds: list[int], configuration: Configuration) -> list[Outcome]:
-    program = program_of(seeds)
+    program = program_of(seeds, configuration)
     try:
         code = runner.compile_for_gpu(program, configuration)
         expectations = runner.run_on_cpu(program)

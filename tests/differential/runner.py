@@ -39,6 +39,7 @@ class Program:
     source: str
     items: int = 768
     block: int = 96  # leaves a wave64 half empty
+    threads: int = 2  # of gfxsim
     denormals: str = "ieee"  # of f32, on the GPU
     gpu_flags: tuple[str, ...] = ()
 
@@ -92,6 +93,9 @@ class Runner:
     def compile_for_gpu(self, program: Program, configuration: Configuration) -> Path:
         if program.is_hip:
             flags = [*GPU_HIP, f"--offload-arch={configuration.target}"]
+            if configuration.target in ("gfx700", "gfx803"):
+                # In later versions, LLVM 22 makes functions load an aperture from address 0xc0.
+                flags.append("-mcode-object-version=4")
         else:
             flags = [*OPENCL, *GPU_OPENCL, f"-mcpu={configuration.target}"]
         flags += [*EXACT, *program.shape_flags, *program.gpu_flags, "-nogpulib"]
@@ -128,9 +132,10 @@ class Runner:
             size = program.items * sum(size_of(column.type_name) for column in columns)
             command: list[str | Path] = [self.gfxsim, "run", code, "--kernel", kernel]
             command += [f"--grid={program.items // program.block}", f"--block={program.block}"]
+            command += [f"--threads={program.threads}", "--max-instructions=20000000"]
             command += ["--arg", f"in:{inputs}", "--arg", f"out:{output}:u8:{size}"]
             try:
-                call([*command, "--max-instructions", "20000000"])
+                call(command)
             except ToolError as error:
                 return [str(error)]
             with output.open("rb") as stream:

@@ -8,6 +8,7 @@ from functools import partial
 
 from . import libclc
 from .configurations import MATRIX, WAVE_SIZES, Configuration
+from .miscompiled import without_miscompiled
 from .runner import KERNELS, Expectations, Outcome, Program, Runner, ToolError
 
 
@@ -56,6 +57,7 @@ def run_test(
         return Outcome(failures=[f"{repeat}\n  {error}"])
     outcome = Outcome()
     for kernel, columns in expectations.items():
+        columns = without_miscompiled(columns, kernel, configuration.target)
         if problems := runner.check(test.program, code, kernel, columns):
             outcome.failures.append("\n  ".join([f"{repeat}: kernel {kernel}", *problems]))
         else:
