@@ -19,6 +19,18 @@ unsigned overhang(const BufferAccess& access) {
   return is_whole ? 0 : std::min<unsigned>(access.plain.bytes, 4) - 1;
 }
 
+/// With a 64-bit address, the descriptor only adds its base, modulo 2^48. LLVM puts a negative
+/// constant there, whose upper bits fill the fields of the stride and the swizzle.
+BufferDescriptor descriptor_of(const Wave& wave, const BufferAccess& access) {
+  auto descriptor = BufferDescriptor::read(access.generation, wave.frame + access.descriptor);
+  if (access.addr64) {
+    descriptor.base = static_cast<uint64_t>(static_cast<int64_t>(descriptor.base << 16) >> 16);
+    descriptor.stride = 0;
+    descriptor.element_bytes = 0;
+  }
+  return descriptor;
+}
+
 /// Calls `move` with each word of the registers and its bytes in memory, or null if out of range.
 void for_each_word(Wave& wave, const BufferAccess& access, auto move) {
   const Buffer buffer(wave, access);
@@ -44,7 +56,7 @@ void for_each_word(Wave& wave, const BufferAccess& access, auto move) {
 Buffer::Buffer(const Wave& wave, const BufferAccess& access)
     : wave_(wave),
       access_(access),
-      descriptor_(BufferDescriptor::read(access.generation, wave.frame + access.descriptor)),
+      descriptor_(descriptor_of(wave, access)),
       base_(descriptor_.base),
       stride_(descriptor_.stride * descriptor_.stride_scale),
       added_(access.immediate),
