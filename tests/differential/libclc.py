@@ -68,9 +68,9 @@ def ordinary(x: Array) -> Array:
     return result
 
 
-def f32_denormal_free(x: Array, y: Array, t: DType) -> Array:
-    """Neither an operand nor a remainder of the two can be an f32 denormal."""
-    result: Array = ~(np.fmin(abs(x), abs(y)) < 2.0**-100) | (t != "f4")
+def f32_denormal_free(x: Array, y: Array, z: Array, t: DType) -> Array:
+    """Neither an operand, nor a product or a remainder of two, can be an f32 denormal."""
+    result: Array = ~(np.fmin.reduce(np.abs([x, y, z])) < 2.0**-50) | (t != "f4")
     return result
 
 
@@ -84,8 +84,8 @@ def native(call: str, reference: Formula, low: float, high: float) -> Function:
 
 
 # libclc 22 breaks the bounds in a few places, and gives the same wrong values when its code runs
-# on the CPU. The domains leave those out: denormals in f32 erfc, fmod, remainder and remquo, huge
-# exponents in f64 pow and powr, and tgamma, whose error grows with lgamma(x).
+# on the CPU. The domains leave those out: denormals in f32 erfc, fma, fmod, remainder and remquo,
+# huge exponents in f64 pow and powr, and tgamma, whose error grows with lgamma(x).
 FUNCTIONS = [
     Function("acos(x)", 4, np.arccos),
     Function("acosh(x)", 4, np.arccosh),
@@ -114,7 +114,7 @@ FUNCTIONS = [
     Function("fabs(x)", 0, np.fabs),
     Function("fdim(x, y)", ROUNDED, lambda x, y: np.where(x <= y, 0, x - y)),
     Function("floor(x)", 0, np.floor),
-    Function("fma(x, y, z)", ROUNDED, lambda x, y, z: libm("fmal", x, y, z)),
+    Function("fma(x, y, z)", ROUNDED, lambda x, y, z: libm("fmal", x, y, z), f32_denormal_free),
     Function("fmax(x, y)", 0, np.fmax),
     Function("fmin(x, y)", 0, np.fmin),
     Function("fmod(x, y)", 0, np.fmod, f32_denormal_free),

@@ -94,8 +94,8 @@ class Runner:
         if program.is_hip:
             flags = [*GPU_HIP, f"--offload-arch={configuration.target}"]
             if configuration.target in ("gfx700", "gfx803"):
-                # In later versions, LLVM 22 makes functions load an aperture from address 0xc0.
-                flags.append("-mcode-object-version=4")
+                # LLVM 22's pass drops the pointer through which functions read the apertures.
+                flags += ["-mllvm", "-amdgpu-attributor-enable=false"]
         else:
             flags = [*OPENCL, *GPU_OPENCL, f"-mcpu={configuration.target}"]
         flags += [*EXACT, *program.shape_flags, *program.gpu_flags, "-nogpulib"]
