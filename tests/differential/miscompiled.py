@@ -13,6 +13,8 @@ MISCOMPILED = [
     ("gfx700", r"^bfloats float"),
     # floor(x) is x - min(v_fract_f64(x), 1 - 2^-53), which is not -1 just below zero.
     ("gfx600", r" double .*(floor|_rtn)"),
+    # ceil(x) ends by adding 0 or 1, and rint(x) by subtracting 2^52, so neither can give -0.
+    ("gfx600", r" double .*EACH\((ceil|rint)"),
     # A product is `v_fma_mixlo_bf16 a, b, 0`, and adding zero loses the sign of -0.
     ("gfx1250", r"^bfloats .*a \* b"),
 ]

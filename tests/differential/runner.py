@@ -19,6 +19,9 @@ EXACT = ["-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-w"]
 OPENCL = ["-xcl", "-cl-std=CL1.2", "-cl-fp32-correctly-rounded-divide-sqrt"]
 GPU_OPENCL = ["--target=amdgcn-amd-amdhsa", "-mllvm", "-amdgpu-internalize-symbols"]
 GPU_HIP = ["-xhip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc"]
+# Without these, a function that LLVM 22 compiles for GFX7 or GFX8 reads the flat apertures through
+# a null pointer, or through one that its caller does not pass.
+APERTURES_FROM_QUEUE = ["-mcode-object-version=4", "-mllvm", "-amdgpu-attributor-enable=false"]
 CPU = [
     "-O0", "-fsigned-char", "-fno-math-errno", "-Xclang", "-ffloat16-excess-precision=none",
     "-Xclang", "-fbfloat16-excess-precision=none", "-fsanitize-trap=all",
@@ -94,8 +97,7 @@ class Runner:
         if program.is_hip:
             flags = [*GPU_HIP, f"--offload-arch={configuration.target}"]
             if configuration.target in ("gfx700", "gfx803"):
-                # LLVM 22's pass drops the pointer through which functions read the apertures.
-                flags += ["-mllvm", "-amdgpu-attributor-enable=false"]
+                flags += APERTURES_FROM_QUEUE
         else:
             flags = [*OPENCL, *GPU_OPENCL, f"-mcpu={configuration.target}"]
         flags += [*EXACT, *program.shape_flags, *program.gpu_flags, "-nogpulib"]
