@@ -128,6 +128,7 @@ TEST_P(Launch, EachWorkItemHasItsOwnScratch) {
 }
 
 TEST_P(Launch, AGenericPointerReachesScratchLdsAndGlobalMemory) {
+  if (gpu().target == "gfx600") GTEST_SKIP() << "GFX6 has no flat instructions";
   EXPECT_EQ(results(64, "--kernel generic_pointers --grid 1 --block 64"),
             tabulate(64, [](uint32_t i) { return 2100 + i; }));
 }
@@ -181,6 +182,18 @@ INSTANTIATE_TEST_SUITE_P(, Launch,
                                                           Build{"O2", 6}, Build{"O0", 4},
                                                           Build{"O0", 6})),
                          name_of);
+
+// One target for each way of reaching scratch and global memory that those above do not have.
+INSTANTIATE_TEST_SUITE_P(OtherAbis, Launch,
+                         testing::Combine(testing::Values(Gpu{"gfx700", 64}, Gpu{"gfx803", 64},
+                                                          Gpu{"gfx900", 64}, Gpu{"gfx1030", 32},
+                                                          Gpu{"gfx1250", 32}),
+                                          testing::Values(Build{"O2", 6}, Build{"O0", 4})),
+                         name_of);
+
+// Unoptimised OpenCL 2 needs the flat instructions that GFX6 lacks.
+INSTANTIATE_TEST_SUITE_P(BuffersOnly, Launch,
+                         testing::Values(Launch::ParamType{{"gfx600", 64}, {"O2", 6}}), name_of);
 
 TEST(LaunchWithoutMetadata, PacksArgumentsAtTheirNaturalAlignment) {
   const auto code = assemble_kernel(R"(

@@ -28,7 +28,7 @@ ProcessResult run(const std::filesystem::path& file, std::string_view options,
 /// What a script prints. It has NumPy as `np`, and `words` as `arg`.
 std::string python(std::string_view script, const std::vector<std::string>& words = {});
 
-/// Each target that executes, in each of its wave sizes.
+/// The targets that every end-to-end test runs on, in each of their wave sizes.
 const std::vector<Gpu>& executing_gpus();
 
 /// A file of kernels/, compiled once for each way of asking.

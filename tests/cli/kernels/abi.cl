@@ -79,6 +79,7 @@ kernel void scratch(uint step, global uint* out) {
   out[id] = table[id % 200];
 }
 
+#ifndef __GFX6__
 static NOINLINE void add_through(uint* pointer, uint value) { *pointer += value; }
 
 kernel void generic_pointers(global uint* out) {
@@ -89,6 +90,7 @@ kernel void generic_pointers(global uint* out) {
   add_through(i % 3 == 0 ? (uint*)&own : i % 3 == 1 ? (uint*)&shared[i] : (uint*)&out[i], i);
   out[i] += own + shared[i];
 }
+#endif
 
 static NOINLINE uint fibonacci(uint n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 
