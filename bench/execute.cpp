@@ -13,7 +13,7 @@ namespace {
 
 struct Mix {
   const char* name;
-  const char* instructions;  // v1 is four times the lane's number, and s[0:1] points at a buffer
+  const char* instructions;  // v1 is 4 times the lane; s[0:1] and s[8:11] describe a buffer
 };
 
 constexpr Mix kMixes[] = {
@@ -27,10 +27,14 @@ constexpr Mix kMixes[] = {
     {"scalar", "s_add_u32 s4, s4, s5\n s_and_b32 s6, s6, s4"},
     {"lds", "ds_store_b32 v1, v4\n ds_load_b32 v5, v1"},
     {"global", "global_load_b32 v4, v1, s[0:1]\n global_store_b32 v1, v4, s[0:1] offset:1024"},
+    {"buffer",
+     "buffer_load_b32 v4, v1, s[8:11], 0 offen\n buffer_store_b32 v4, v1, s[8:11], 0 offen"},
 };
 
 std::string loop_around(const Mix& mix) {
-  return std::string("v_lshlrev_b32 v1, 2, v0\n s_movk_i32 s2, 2000\n again:\n .rept 16\n") +
+  return std::string(
+             "s_mov_b64 s[8:9], s[0:1]\n s_movk_i32 s10, 4096\n s_mov_b32 s11, 0x31027000\n"
+             "v_lshlrev_b32 v1, 2, v0\n s_movk_i32 s2, 2000\n again:\n .rept 16\n") +
          mix.instructions +
          "\n .endr\n s_sub_u32 s2, s2, 1\n s_cmp_lg_u32 s2, 0\n s_cbranch_scc1 again\n s_endpgm";
 }
