@@ -16,7 +16,9 @@ namespace gfxsim::sim::GFXSIM_BACKEND {
 namespace {
 
 namespace eigen = ::Eigen;
+using matrix::kNarrowPanel;
 using matrix::kPanelRows;
+using matrix::kWidePanel;
 using matrix::Product;
 using matrix::Tile;
 
@@ -55,25 +57,27 @@ struct alignas(32) Values {
   Array a, b, c, d, indices, a_scales, b_scales;
 };
 
+enum class Kind : uint8_t { dense, sparse, scaled };
+
 /// The part of D where a band of A's rows meets a band of B's columns.
-template <class T, int kColumns>
+template <class T, int kColumns, Kind kKind>
 class Panel {
  public:
   Panel(const Product& product, const Values<T>& values, unsigned a_band, unsigned b_band)
       : product_(product), values_(values), a_band_(a_band), b_band_(b_band) {}
 
   /// `places` has one for each row.
-  [[gnu::flatten]] void compute(const uint16_t* places, T* results) const {
-    Sums sums = Sums::Zero();
-    if (!is_integer(product_.shape.d)) {
+  void compute(const uint16_t* places, T* results) const {
+    Sums sums;
+    if (is_integer(product_.shape.d)) {
+      for_each_row([&](int row) { sums.col(row).setZero(); });
+    } else {
       for_each_row([&](int row) { sums.col(row) = row_at(values_.c + places[row]); });
     }
-    if (product_.shape.sparse) {
-      accumulate<true>(sums, 0, product_.a.steps);
-    } else if (product_.shape.scale_span == 0) {
-      accumulate<false>(sums, 0, product_.a.steps);
-    } else {
+    if constexpr (kKind == Kind::scaled) {
       for (unsigned span = 0; span < product_.a_scales.steps; ++span) add_scaled(sums, span);
+    } else {
+      accumulate(sums, 0, product_.a.steps);
     }
     for_each_row([&](int row) { Row::Map(results + places[row]) = sums.col(row); });
   }
@@ -90,14 +94,14 @@ class Panel {
   }
 
   /// A sparse A picks rows of B, so what it leaves out cannot turn an infinity into a NaN.
-  template <bool kSparse>
   void accumulate(Sums& sums, unsigned first, unsigned end) const {
     const uint16_t* a_places = product_.a.band(a_band_);
     const uint16_t* b_places = product_.b.band(b_band_);
     for (unsigned step = first; step < end; ++step) {
       for_each_row([&](int row) {
         const size_t place = size_t{a_places[step]} + row;
-        const unsigned k = kSparse ? step / 2 * 4 + static_cast<int>(values_.indices[place]) : step;
+        const unsigned k =
+            kKind == Kind::sparse ? step / 2 * 4 + static_cast<int>(values_.indices[place]) : step;
         const auto a = Row::Constant(values_.a[place]);
         const auto b = row_at(values_.b + b_places[k]);
         const auto c = sums.col(row);
@@ -109,8 +113,7 @@ class Panel {
   /// In f64, because two scales may overflow an f32 one at a time and not together.
   void add_scaled(Sums& sums, unsigned span) const {
     Sums part = Sums::Zero();
-    accumulate<false>(part, span * product_.shape.scale_span,
-                      (span + 1) * product_.shape.scale_span);
+    accumulate(part, span * product_.shape.scale_span, (span + 1) * product_.shape.scale_span);
     const T* a_scales = values_.a_scales + product_.a_scales.band(a_band_)[span];
     const T* b_scales = values_.b_scales + product_.b_scales.band(b_band_)[span];
     for_each_row([&](int row) {
@@ -127,14 +130,15 @@ class Panel {
   unsigned b_band_;
 };
 
-template <int kColumns, class T>
-void multiply_panels(const Product& product, const Values<T>& values, T* results) {
+template <int kColumns, Kind kKind, class T>
+[[gnu::flatten, gnu::noinline]] void multiply_panels(const Product& product,
+                                                     const Values<T>& values, T* results) {
   const unsigned a_bands = product.shape.m / kPanelRows;
   const unsigned b_bands = product.shape.n / kColumns;
   for (unsigned block = 0; block < product.shape.blocks; ++block) {
     for (unsigned b_band = block * b_bands; b_band < (block + 1) * b_bands; ++b_band) {
       for (unsigned i = 0; i < a_bands; ++i) {
-        Panel<T, kColumns>(product, values, block * a_bands + i, b_band)
+        Panel<T, kColumns, kKind>(product, values, block * a_bands + i, b_band)
             .compute(product.c.band(b_band) + i * kPanelRows, results);
       }
     }
@@ -142,10 +146,14 @@ void multiply_panels(const Product& product, const Values<T>& values, T* results
 }
 
 void multiply(const Product& product, const Values<float>& values, float* results) {
-  if (panel_columns(product.shape) == matrix::kWidePanel) {
-    multiply_panels<matrix::kWidePanel>(product, values, results);
+  if (product.shape.sparse) {
+    multiply_panels<kWidePanel, Kind::sparse>(product, values, results);
+  } else if (product.shape.scale_span != 0) {
+    multiply_panels<kWidePanel, Kind::scaled>(product, values, results);
+  } else if (panel_columns(product.shape) == kWidePanel) {
+    multiply_panels<kWidePanel, Kind::dense>(product, values, results);
   } else {
-    multiply_panels<matrix::kNarrowPanel>(product, values, results);
+    multiply_panels<kNarrowPanel, Kind::dense>(product, values, results);
   }
 }
 
@@ -191,7 +199,7 @@ void saturate_overflows(const Product& product, Values<float>& values) {
 [[gnu::noinline]] void run_in_f64(Wave& wave, const Product& product) {
   Values<double> values;
   for_each_input(product, values, [&](const Tile& tile, double* to) { unpack(wave, tile, to); });
-  multiply_panels<matrix::kNarrowPanel>(product, values, values.d);
+  multiply_panels<kNarrowPanel, Kind::dense>(product, values, values.d);
   pack(wave, product.d, values.d);
 }
 

@@ -97,23 +97,18 @@ void convert(const Wave& wave, const Tile& tile, float* values) {
   }
 }
 
-/// Magnitudes below this become zeros.
-F32 least_kept(const Tile& tile) {
-  if (!tile.flushed) return 0;
-  return tile.element == Element::f16 ? 0x1p-14 : 0x1p-126;
-}
-
-F32 flush_below(F32 least, F32 x) {
-  return select(abs(x) < least, F32::from_bits(x.bits() & F32::kSign), x);
+bool has_modifiers(const Tile& tile) {
+  return tile.flushed || tile.abs || tile.neg[0] || tile.neg[1];
 }
 
 [[gnu::flatten]] void modify(const Wave& wave, const Tile& tile, float* values) {
-  const F32 least = least_kept(tile);
+  const F32 least = !tile.flushed ? 0 : tile.element == Element::f16 ? 0x1p-14 : 0x1p-126;
   const U32 kept = tile.abs ? F32::kSign - 1 : ~0U;
   for_each_strip(wave, tile, [=, neg = tile.neg](const Item& item, size_t lane) {
     float* strip = values + item.first_value + lane;
-    const U32 flipped = neg[item.index % 2] ? F32::kSign : 0;
-    primitive::store(strip, ((flush_below(least, floats_at(strip)).bits() & kept) ^ flipped).word);
+    const F32 value = floats_at(strip);
+    const U32 bits = select(abs(value) < least, value.bits() & F32::kSign, value.bits());
+    primitive::store(strip, ((bits & kept) ^ (neg[item.index % 2] ? F32::kSign : 0)).word);
   });
 }
 
@@ -142,7 +137,7 @@ void for_each_pair(const Wave& wave, const Tile& tile, auto visit) {
 
 void unpack(const Wave& wave, const Tile& tile, float* values) {
   convert(wave, tile, values);
-  if (tile.flushed || tile.abs || tile.neg[0] || tile.neg[1]) modify(wave, tile, values);
+  if (has_modifiers(tile)) modify(wave, tile, values);
 }
 
 void unpack(const Wave& wave, const Tile& tile, double* values) {
@@ -152,10 +147,11 @@ void unpack(const Wave& wave, const Tile& tile, double* values) {
   });
 }
 
-void pack(Wave& wave, const Tile& tile, const float* values, bool saturate) {
-  const auto result = [values, least = least_kept(tile)](size_t i) {
+void pack(Wave& wave, const Tile& tile, float* values, bool saturate) {
+  if (has_modifiers(tile)) modify(wave, tile, values);
+  const auto result = [values](size_t i) {
     const F32 sum = floats_at(values + i);
-    return select(is_nan(sum), F32::default_nan(), flush_below(least, sum));
+    return select(is_nan(sum), F32::default_nan(), sum);
   };
   if (tile.element == Element::f32) {
     store_items<32>(wave, tile, [=](size_t i) { return result(i).bits(); });

@@ -12,7 +12,7 @@ void unpack(const Wave& wave, const matrix::Tile& tile, float* values);
 void unpack(const Wave& wave, const matrix::Tile& tile, double* values);
 
 /// Rounds to nearest. Every NaN becomes the default one, since hosts choose among them differently.
-void pack(Wave& wave, const matrix::Tile& tile, const float* values, bool saturate);
+void pack(Wave& wave, const matrix::Tile& tile, float* values, bool saturate);
 void pack(Wave& wave, const matrix::Tile& tile, const double* values);
 
 /// The sums of `addends`, which are i32s, and `products`, which are whole numbers.
