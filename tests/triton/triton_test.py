@@ -31,7 +31,8 @@ def compile_kernel(target, kernel, types, arguments, constants):
         elif argument % 16 == 0:
             hints[i,] = [["tt.divisibility", 16]]
     signature = dict(zip(kernel.arg_names, types.split() + ["constexpr"] * len(constants)))
-    source = (GluonASTSource if kernel.is_gluon() else ASTSource)(kernel, signature, constants, hints)
+    language = GluonASTSource if kernel.is_gluon() else ASTSource
+    source = language(kernel, signature, constants, hints)
     return triton.compile(source, GPUTarget("hip", target, WAVE_SIZES[target]))
 
 
@@ -82,7 +83,7 @@ class TritonKernels(unittest.TestCase):
 
     def check_matmul(self, target, types, a, b, expected, tile, depth):
         grid = triton.cdiv(self.M, tile), triton.cdiv(self.N, tile)
-        in_gluon_too = target == "gfx1250" and "i8" not in types  # it has no integer WMMA
+        in_gluon_too = target == "gfx1250" and "i8" not in types  # Gluon has no integer WMMA
         for kernel in [kernels.matmul] + [kernels.gfx1250_matmul] * in_gluon_too:
             c = np.zeros_like(expected)
             launch(target, kernel, grid, f"{types} i32 i32 i32", [a, b, c, self.M, self.N, self.K],
