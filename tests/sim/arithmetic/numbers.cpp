@@ -10,15 +10,10 @@ namespace {
 uint64_t ones(int count) { return count == 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 
 uint64_t draw_bits(int count, std::mt19937_64& random) {
-  const auto place = [&] { return static_cast<int>(random() % count); };
-  const uint64_t patterns[] = {0,
-                               1,
-                               ones(place()) + 1,
-                               ones(place()) ^ ones(place()),
-                               random() << place(),
-                               random() & ones(place()),
-                               random(),
-                               random()};
+  const uint64_t any = random();
+  const uint64_t run = ones(static_cast<int>(random() % count));
+  const uint64_t place = random() % count;
+  const uint64_t patterns[] = {0, 1, run + 1, run << place, any << place, any & run, any, ~any};
   const uint64_t pattern = patterns[random() % std::size(patterns)];
   return (random() % 4 == 0 ? ~pattern : pattern) & ones(count);
 }
@@ -62,7 +57,8 @@ uint64_t NumberType::draw(std::mt19937_64& random) const {
                         around(bias(), std::min(bias(), 160)),
                         around(bias(), bias())};
   const uint64_t field = fields[random() % std::size(fields)];
-  return random() % 2 << (bits - 1) | field << fraction_bits | draw_bits(fraction_bits, random);
+  const uint64_t negative = random() % 2;
+  return negative << (bits - 1) | field << fraction_bits | draw_bits(fraction_bits, random);
 }
 
 bool same(Number a, Number b) {
