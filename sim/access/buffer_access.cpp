@@ -53,7 +53,7 @@ void for_each_word(Wave& wave, const BufferAccess& access, auto move) {
 
 }  // namespace
 
-Buffer::Buffer(const Wave& wave, const BufferAccess& access)
+[[gnu::flatten]] Buffer::Buffer(const Wave& wave, const BufferAccess& access)
     : wave_(wave),
       access_(access),
       descriptor_(descriptor_of(wave, access)),

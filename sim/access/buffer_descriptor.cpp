@@ -26,7 +26,7 @@ BufferDescriptor read_wide(const uint32_t* words) {
 }
 
 unsigned swizzle_bytes(isa::Generation generation, const uint32_t* words) {
-  constexpr unsigned kFromGfx11[] = {0, 4, 8, 16};
+  static constexpr unsigned kFromGfx11[] = {0, 4, 8, 16};
   if (generation >= gfx11) return kFromGfx11[bit_range(words, 63, 62)];
   if (bit_range(words, 63, 63) == 0) return 0;
   return generation >= gfx9 ? 4 : 2 << bit_range(words, 116, 115);

@@ -8,31 +8,46 @@
 /// The range check of a raw buffer, for a whole wave at once.
 namespace gfxsim::sim::GFXSIM_BACKEND {
 
+/// The lanes for which `test` holds of their word in `row`.
+uint64_t lanes_where(const uint32_t* row, unsigned lanes, auto test) {
+  uint64_t mask = 0;
+  for (unsigned lane = 0; lane < lanes; lane += primitive::kStripLanes) {
+    const Bit holds = test(U32::of(primitive::load(row + lane)));
+    mask |= uint64_t{primitive::compress_mask(holds.word)} << lane;
+  }
+  return mask;
+}
+
 /// Narrows `access` to the lanes that are in range. False if the general way is needed: for a lane
 /// that is partly in range, or whose address the target would align.
 inline bool check_range(Wave& wave, const BufferAccess& buffer, const Buffer::Linear& linear,
                         VectorAccess& access) {
   if (linear.limit < access.bytes) return false;
   const U32 last_inside = std::min<uint64_t>(linear.limit - access.bytes, UINT32_MAX);
-  const U32 last_touching = std::min<uint64_t>(linear.limit - 1, UINT32_MAX);
   const U32 ignored = ignored_address_bits(buffer.generation, access.bytes);
   const U32 added = linear.added;
   const U32 base = linear.base;
+  const auto is_inside = [&](U32 sum) {
+    return sum <= last_inside && ((base + sum) & ignored) == 0;
+  };
   const uint32_t* const offsets = wave.frame + access.address_low;
   uint32_t* const sums = wave.frame + buffer.spare_row;
+  const unsigned lanes = wave.lanes();
 
-  uint64_t inside = 0;
-  uint64_t touching = 0;
-  for (unsigned lane = 0, lanes = wave.lanes(); lane < lanes; lane += primitive::kStripLanes) {
+  Bit all_inside = true;
+  for (unsigned lane = 0; lane < lanes; lane += primitive::kStripLanes) {
     const U32 sum = U32::of(primitive::load(offsets + lane)) + added;
     primitive::store(sums + lane, sum.word);
-    const Bit is_inside = sum <= last_inside && ((base + sum) & ignored) == 0;
-    inside |= uint64_t{primitive::compress_mask(is_inside.word)} << lane;
-    touching |= uint64_t{primitive::compress_mask((sum <= last_touching).word)} << lane;
+    all_inside = all_inside && is_inside(sum);
   }
   access.address_low = buffer.spare_row;
-  wave.set_pair(access.mask, inside & wave.exec());
-  return ((inside ^ touching) & wave.exec()) == 0;
+  if (primitive::compress_mask((!all_inside).word) == 0) return true;
+
+  const U32 last = std::min<uint64_t>(linear.limit - 1, UINT32_MAX);
+  const uint64_t inside = lanes_where(sums, lanes, is_inside) & wave.exec();
+  access.mask = buffer.plain.mask;
+  wave.set_pair(access.mask, inside);
+  return inside == (lanes_where(sums, lanes, [&](U32 sum) { return sum <= last; }) & wave.exec());
 }
 
 /// Makes `access`, a copy of `buffer.plain`, do what the buffer access does. False if it cannot.
@@ -41,12 +56,10 @@ inline bool make_plain(Wave& wave, const BufferAccess& buffer, VectorAccess& acc
   if (!linear) return false;
   access.space = linear->space;
   wave.set_pair(access.base, linear->base);
-  if (linear->limit != Buffer::kNoLimit || linear->added != 0 ||
-      ignored_address_bits(buffer.generation, access.bytes) != 0) {
-    return check_range(wave, buffer, *linear, access);
-  }
   access.mask = slot::kExec;
-  return true;
+  const bool needs_no_check = linear->limit == Buffer::kNoLimit && linear->added == 0 &&
+                              ignored_address_bits(buffer.generation, access.bytes) == 0;
+  return needs_no_check || check_range(wave, buffer, *linear, access);
 }
 
 inline void clear_lanes_out_of_range(Wave& wave, const VectorAccess& access) {

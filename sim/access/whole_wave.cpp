@@ -206,7 +206,7 @@ void store_rows(Wave& wave, const MicroOp* op, const VectorAccess& access) {
 
 // Not inlined, so that the handlers below keep nothing on the stack and end in a jump.
 
-[[gnu::noinline]] void load_from_buffer(Wave& wave, const MicroOp* op) {
+[[gnu::noinline, gnu::flatten]] void load_from_buffer(Wave& wave, const MicroOp* op) {
   const auto& buffer = *static_cast<const BufferAccess*>(op->detail);
   VectorAccess access = buffer.plain;
   if (!make_plain(wave, buffer, access)) return load_buffer_lane_by_lane(wave, buffer);
@@ -214,7 +214,7 @@ void store_rows(Wave& wave, const MicroOp* op, const VectorAccess& access) {
   clear_lanes_out_of_range(wave, access);
 }
 
-[[gnu::noinline]] void store_to_buffer(Wave& wave, const MicroOp* op) {
+[[gnu::noinline, gnu::flatten]] void store_to_buffer(Wave& wave, const MicroOp* op) {
   const auto& buffer = *static_cast<const BufferAccess*>(op->detail);
   VectorAccess access = buffer.plain;
   if (!make_plain(wave, buffer, access)) return store_buffer_lane_by_lane(wave, buffer);

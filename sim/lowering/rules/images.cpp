@@ -43,7 +43,7 @@ ImageAccess image_addressing(Builder& b) {
           .has_level = instruction.operation().image_address.level};
 }
 
-/// With an empty DMASK, one component still moves, and it is zero.
+/// With an empty DMASK, a load still writes one register.
 TexelAccess image_data(Builder& b, AccessKind kind) {
   const unsigned components = std::max<unsigned>(b.instruction().field(Field::dmask), 1);
   return texel_access(b, kind, data_row(b, kind), components,
