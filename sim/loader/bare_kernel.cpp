@@ -19,6 +19,7 @@ void add_bare_kernel(CodeObject& code, unsigned wave_size) {
   code.kernels.push_back({.name = std::string(code.symbols.front().name),
                           .entry = entry,
                           .descriptor = bare_descriptor(code.target(), wave_size)});
+  code.kernels.back().descriptor.sramecc_off = code.target_id.sramecc == Setting::off;
 }
 
 CodeObject read_raw_code(const SharedBytes& bytes, const TargetId& target, bool wave64) {

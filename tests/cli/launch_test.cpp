@@ -195,6 +195,32 @@ INSTANTIATE_TEST_SUITE_P(OtherAbis, Launch,
 INSTANTIATE_TEST_SUITE_P(BuffersOnly, Launch,
                          testing::Values(Launch::ParamType{{"gfx600", 64}, {"O2", 6}}), name_of);
 
+TEST(GlobalScratch, APointerReachesAnotherWavesStack) {
+  const Output<uint32_t> out(192);
+  ASSERT_THAT(run(compiled("abi.cl", {"gfx1250", 32}, {"-O0"}),
+                  "--kernel foreign_stacks --grid 3 --block 64", {out.spec()}),
+              succeeds());
+  EXPECT_EQ(out.read(), tabulate(192, [](uint32_t i) { return i / 64 * 100 + 63 - i % 64; }));
+}
+
+TEST(ErrorCorrection, DecidesWhetherALoadKeepsTheOtherHalfOfItsRegister) {
+  const auto source = temporary_file(R"(
+      v_mov_b32 v1, -1
+      global_load_short_d16 v1, v0, s[0:1]
+      s_load_dwordx2 s[2:3], s[0:1], 8
+      s_waitcnt vmcnt(0) lgkmcnt(0)
+      global_store_dword v0, v1, s[2:3]
+      s_endpgm)",
+                                     ".s");
+  for (const auto& [setting, word] : {std::pair{'+', 5U}, {'-', 0xffff0005}}) {
+    const Output<uint32_t> out(1);
+    ASSERT_THAT(run(source, fmt::format("--target gfx90a:sramecc{} --grid 1 --block 1", setting),
+                    {"u16:5", out.spec()}),
+                succeeds());
+    EXPECT_THAT(out.read(), ElementsAre(word));
+  }
+}
+
 TEST(LaunchWithoutMetadata, PacksArgumentsAtTheirNaturalAlignment) {
   const auto code = assemble_kernel(R"(
       s_load_b64 s[2:3], s[0:1], 8

@@ -90,6 +90,16 @@ kernel void generic_pointers(global uint* out) {
   add_through(i % 3 == 0 ? (uint*)&own : i % 3 == 1 ? (uint*)&shared[i] : (uint*)&out[i], i);
   out[i] += own + shared[i];
 }
+
+// Each work-item reads a variable on the stack of one in another wave.
+kernel void foreign_stacks(global uint* out) {
+  uint* local pointers[64];
+  uint own = GROUP_X * 100 + LOCAL_X;
+  pointers[LOCAL_X] = &own;
+  synchronise();
+  out[GROUP_X * 64 + LOCAL_X] = *pointers[63 - LOCAL_X];
+  synchronise();
+}
 #endif
 
 static NOINLINE uint fibonacci(uint n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
