@@ -110,10 +110,6 @@ class BlockLowering {
 
   void lower(Builder& b) {
     const Instruction& instruction = b.instruction();
-    if (instruction.descriptor().is_pair()) {
-      lower_dual_alu(b);
-      return;
-    }
     const isa::Operation& operation = instruction.operation();
     const Rule rule = rule_for(operation);
     if (rule.lower == nullptr) b.unsupported(missing_feature(operation));

@@ -1,3 +1,4 @@
+#include "sim/lowering/alu.h"
 #include "sim/lowering/rule.h"
 #include "sim/lowering/subword.h"
 
@@ -12,6 +13,8 @@ void move_both(Builder& b, Slot first, Slot first_value, Slot second, Slot secon
   b.emit("v_mov_b32", {first_value, first});
   b.emit("v_mov_b32", {saved, second});
 }
+
+RULE(v_dual) = lower_dual_alu;
 
 RULE(v_swap_b32) = [](Builder& b) {
   const Slot x = b.vector_register(b.instruction().result(0));

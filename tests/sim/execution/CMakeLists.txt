@@ -8,6 +8,9 @@ gfxsim_test(execution_test SOURCES backends_test.cpp cases_test.cpp coverage_tes
   LIBRARIES gfxsim_test_wave)
 target_sources(execution_test PRIVATE transposes_test.cpp)
 
+set_source_files_properties(coverage_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS GFXSIM_COVERAGE_PAGE="${PROJECT_SOURCE_DIR}/docs/execution/README.md")
+
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_test(NAME avx2_is_confined
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/avx2_is_confined.sh $<TARGET_FILE:gfxsim_core>)

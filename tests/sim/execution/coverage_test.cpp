@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -9,11 +10,35 @@
 
 #include "sim/lowering/lower.h"
 #include "tests/sim/execution/case_file.h"
+#include "tests/support/process.h"
 
 namespace gfxsim::test {
 namespace {
 
 using Names = std::set<std::string_view>;
+
+bool executes(const isa::Operation& operation) {
+  return sim::support_for(operation) != sim::Support::unsupported;
+}
+
+bool matches(const isa::Operation& operation, const std::vector<std::string>& patterns) {
+  return std::ranges::any_of(patterns,
+                             [name = std::string(operation.name)](const std::string& pattern) {
+                               return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+                             });
+}
+
+/// What stands between backquotes in one section of the manual's page.
+std::vector<std::string> documented_under(const std::string& heading) {
+  const std::string page = read_file(GFXSIM_COVERAGE_PAGE);
+  const size_t start = page.find("## " + heading);
+  std::istringstream section(page.substr(start, page.find("\n## ", start) - start));
+  std::vector<std::string> patterns;
+  for (std::string text; std::getline(section, text, '`') && std::getline(section, text, '`');) {
+    patterns.push_back(text);
+  }
+  return patterns;
+}
 
 void add_operations(std::span<const uint32_t> code, const Gpu& gpu, Names& names) {
   const decoder::Decoder decoder(isa::target_named(gpu.target), gpu.wave_size);
@@ -42,15 +67,32 @@ TEST(Coverage, EveryOperationThatExecutesHasACase) {
 
   Names untested;
   for (const isa::Operation& operation : isa::operations()) {
-    const auto matches = [name = std::string(operation.name)](const std::string& pattern) {
-      return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-    };
-    if (sim::support_for(operation) != sim::Support::unsupported &&
-        !tested.contains(operation.name) && std::ranges::none_of(patterns, matches)) {
+    if (executes(operation) && !tested.contains(operation.name) && !matches(operation, patterns)) {
       untested.insert(operation.name);
     }
   }
   EXPECT_TRUE(untested.empty()) << fmt::format("{}", fmt::join(untested, " "));
+}
+
+TEST(Coverage, TheManualNamesWhatDoesNotExecuteAndItIsUnderOnePercent) {
+  const std::vector<std::string> outside = documented_under("Outside compute");
+  const std::vector<std::string> missing = documented_under("Not implemented");
+  for (const isa::Operation& operation : isa::operations()) {
+    EXPECT_NE(executes(operation), matches(operation, outside) || matches(operation, missing))
+        << operation.name;
+  }
+  for (const Gpu& gpu : representative_gpus()) {
+    Names compute;
+    Names unexecuted;
+    const decoder::Decoder decoder(isa::target_named(gpu.target), gpu.wave_size);
+    for (const decoder::Descriptor& descriptor : decoder.descriptors()) {
+      const isa::Operation& operation = *descriptor.operation;
+      if (descriptor.is_pair() || matches(operation, outside)) continue;
+      compute.insert(operation.name);
+      if (!executes(operation)) unexecuted.insert(operation.name);
+    }
+    EXPECT_LE(100 * unexecuted.size(), compute.size()) << gpu.target;
+  }
 }
 
 }  // namespace
