@@ -57,7 +57,7 @@ def run_test(
         return Outcome(failures=[f"{repeat}\n  {error}"])
     outcome = Outcome()
     for kernel, columns in expectations.items():
-        columns = without_miscompiled(columns, kernel, configuration.target)
+        columns = without_miscompiled(columns, kernel, configuration)
         if problems := runner.check(test.program, code, kernel, columns):
             outcome.failures.append("\n  ".join([f"{repeat}: kernel {kernel}", *problems]))
         else:

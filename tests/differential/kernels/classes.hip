@@ -50,7 +50,8 @@ struct Tracer {
 KERNEL(templates) {
   short values[12];
   __builtin_memcpy(values, in->shorts, sizeof values);
-  quicksort(values, values + 12, [key = IN(short, 20)](short a, short b) { return (a ^ key) < (b ^ key); });
+  const short key = IN(short, 20);
+  quicksort(values, values + 12, [key](short a, short b) { return (a ^ key) < (b ^ key); });
   uint trace = 0;
   for (const short value : values) {
     const Tracer outer{trace, static_cast<uint>(value)};

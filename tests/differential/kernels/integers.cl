@@ -1,38 +1,38 @@
 // Every integer operator and bit function, in every width.
 #include "prelude.h"
 
-#define INTEGER(T, U)                                     \
-  {                                                       \
-    const T a = IN(T, 0), b = IN(T, 1), c = IN(T, 2);     \
-    const U u = a;                                        \
-    const uint bits = 8 * sizeof(T), n = b & (bits - 1);  \
-    OUT(T, a + b);                                        \
-    OUT(T, a - b);                                        \
-    OUT(T, a * b + c);                                    \
-    OUT(T, a * 1234567);                                  \
-    OUT(T, (a & b) | (~a & c));                           \
-    OUT(T, ~(a ^ b));                                     \
-    OUT(T, (a << n) + c);                                 \
-    OUT(T, a >> n);                                       \
-    OUT(T, (a >> 3) & 15);                                \
-    OUT(T, (T)(a << 2) >> 5);                             \
-    OUT(int, (a < b) + 2 * (a >= c) + 4 * (b == c));      \
-    OUT(T, a > c ? b : c);                                \
-    OUT(T, EACH(min)(EACH(min)(a, b), c));                \
-    OUT(T, EACH(max)(EACH(min)(a, b), c));                \
-    OUT(T, EACH(min)(EACH(max)(a, (T)3), (T)100));        \
-    OUT(T, a > b ? a - b : b - a);                        \
-    OUT(T, EACH(add_sat)(a, b));                          \
-    OUT(T, EACH(sub_sat)(a, b));                          \
-    OUT(T, EACH(bitreverse)(a));                          \
-    OUT(T, EACH(fshl)(a, b, c));                          \
-    OUT(int, __builtin_popcountg(u));                     \
-    OUT(int, __builtin_clzg(u, -1));                      \
-    OUT(int, __builtin_ctzg(u, (int)bits));               \
-    T r;                                                  \
-    OUT(int, __builtin_add_overflow(a, b, &r));           \
-    OUT(int, __builtin_sub_overflow(a, b, &r));           \
-    OUT(int, __builtin_mul_overflow(a, b, &r));           \
+#define INTEGER(T, U)                                    \
+  {                                                      \
+    const T a = IN(T, 0), b = IN(T, 1), c = IN(T, 2);    \
+    const U u = a;                                       \
+    const uint bits = 8 * sizeof(T), n = b & (bits - 1); \
+    OUT(T, a + b);                                       \
+    OUT(T, a - b);                                       \
+    OUT(T, a * b + c);                                   \
+    OUT(T, a * 1234567);                                 \
+    OUT(T, (a & b) | (~a & c));                          \
+    OUT(T, ~(a ^ b));                                    \
+    OUT(T, (a << n) + c);                                \
+    OUT(T, a >> n);                                      \
+    OUT(T, (a >> 3) & 15);                               \
+    OUT(T, (T)(a << 2) >> 5);                            \
+    OUT(int, (a < b) + 2 * (a >= c) + 4 * (b == c));     \
+    OUT(T, a > c ? b : c);                               \
+    OUT(T, EACH(min)(EACH(min)(a, b), c));               \
+    OUT(T, EACH(max)(EACH(min)(a, b), c));               \
+    OUT(T, EACH(min)(EACH(max)(a, (T)3), (T)100));       \
+    OUT(T, a > b ? a - b : b - a);                       \
+    OUT(T, EACH(add_sat)(a, b));                         \
+    OUT(T, EACH(sub_sat)(a, b));                         \
+    OUT(T, EACH(bitreverse)(a));                         \
+    OUT(T, EACH(fshl)(a, b, c));                         \
+    OUT(int, __builtin_popcountg(u));                    \
+    OUT(int, __builtin_clzg(u, -1));                     \
+    OUT(int, __builtin_ctzg(u, (int)bits));              \
+    T r;                                                 \
+    OUT(int, __builtin_add_overflow(a, b, &r));          \
+    OUT(int, __builtin_sub_overflow(a, b, &r));          \
+    OUT(int, __builtin_mul_overflow(a, b, &r));          \
   }
 
 KERNEL(bytes) { INTEGER(char, uchar) INTEGER(uchar, uchar) }

@@ -1,13 +1,13 @@
 // Private arrays, structs, constant tables, unaligned access, LDS and barriers.
 #include "prelude.h"
 
-#define PRIVATE_ARRAY(T, N, size)                                             \
-  {                                                                           \
-    T##N array[size];                                                         \
-    for (int i = 0; i < size; ++i) array[i] = VECTOR_IN(T, N, i % 8);         \
-    for (int i = 0; i < 3; ++i) array[IN(uint, i) % size] += array[i];        \
-    OUT(T##N, array[IN(uint, 3) % size]);                                     \
-    OUT(T##N, array[GROUP_IN(uint, , 4) % size]);                             \
+#define PRIVATE_ARRAY(T, N, size)                                      \
+  {                                                                    \
+    T##N array[size];                                                  \
+    for (int i = 0; i < size; ++i) array[i] = VECTOR_IN(T, N, i % 8);  \
+    for (int i = 0; i < 3; ++i) array[IN(uint, i) % size] += array[i]; \
+    OUT(T##N, array[IN(uint, 3) % size]);                              \
+    OUT(T##N, array[GROUP_IN(uint, , 4) % size]);                      \
   }
 
 // The compiler keeps the small ones in registers or LDS.
@@ -79,16 +79,16 @@ KERNEL(constants) {
   OUT(uint3, GROUP_IN(uint, 3, 1));
 }
 
-#define EXCHANGE(T, N)                                                   \
-  {                                                                      \
-    local T##N* cells = (local T##N*)lds;                                \
-    cells[local_id()] = VECTOR_IN(T, N, 0);                              \
-    cells[local_id() + BLOCK] = VECTOR_IN(T, N, 1);                      \
-    sync_group();                                                        \
-    const uint other = IN(uint, 0) % BLOCK;                              \
-    OUT(T##N, cells[other] - cells[other + 64]);                         \
-    OUT(T##N, cells[other + 1] + cells[7]);                              \
-    sync_group();                                                        \
+#define EXCHANGE(T, N)                              \
+  {                                                 \
+    local T##N* cells = (local T##N*)lds;           \
+    cells[local_id()] = VECTOR_IN(T, N, 0);         \
+    cells[local_id() + BLOCK] = VECTOR_IN(T, N, 1); \
+    sync_group();                                   \
+    const uint other = IN(uint, 0) % BLOCK;         \
+    OUT(T##N, cells[other] - cells[other + 64]);    \
+    OUT(T##N, cells[other + 1] + cells[7]);         \
+    sync_group();                                   \
   }
 
 KERNEL(lds_exchange) {

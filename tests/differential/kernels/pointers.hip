@@ -13,15 +13,15 @@ NOINLINE ulong add_atomically(ulong* cell, ulong value) {
 }
 
 // One access reaches global memory, LDS and scratch, in different lanes.
-#define ANYWHERE(T)                                                         \
-  {                                                                         \
-    T own = IN(T, 0);                                                       \
-    T* cells[] = {&own, (T*)(lds + local_id()), COLUMN(T, "global") + id};  \
-    *cells[1] = IN(T, 1);                                                   \
-    *cells[2] = IN(T, 2);                                                   \
-    OUT(T, accumulate(cells[IN(uint, 3) % 3], IN(T, 4)));                   \
-    OUT(T, own);                                                            \
-    OUT(T, *cells[1]);                                                      \
+#define ANYWHERE(T)                                                        \
+  {                                                                        \
+    T own = IN(T, 0);                                                      \
+    T* cells[] = {&own, (T*)(lds + local_id()), COLUMN(T, "global") + id}; \
+    *cells[1] = IN(T, 1);                                                  \
+    *cells[2] = IN(T, 2);                                                  \
+    OUT(T, accumulate(cells[IN(uint, 3) % 3], IN(T, 4)));                  \
+    OUT(T, own);                                                           \
+    OUT(T, *cells[1]);                                                     \
   }
 
 KERNEL(generic_pointers) {
@@ -79,7 +79,7 @@ static __device__ uint shuffle(uint value, uint lane) {
 
 KERNEL(lanes) {
   uint sum = IN(uint, 0);
-  for (uint distance = 16; distance != 0; distance /= 2) sum += shuffle(sum, local_id() % 32 ^ distance);
+  for (uint step = 16; step != 0; step /= 2) sum += shuffle(sum, local_id() % 32 ^ step);
   OUT(uint, sum);
   OUT(uint, shuffle(IN(uint, 1), IN(uint, 2) % 32));
   OUT(uint, mirror_row(IN(uint, 3)) + sum);

@@ -1,8 +1,8 @@
 // Every vector type: arithmetic, comparison, swizzles, dynamic elements and conversions.
 #include "prelude.h"
 
-#define ANY_VECTOR(T, N)                                       \
-  T##N a = VECTOR_IN(T, N, 0), b = VECTOR_IN(T, N, 1);         \
+#define ANY_VECTOR(T, N)                               \
+  T##N a = VECTOR_IN(T, N, 0), b = VECTOR_IN(T, N, 1); \
   OUT(T##N, a * b - a);
 
 #define INTEGER_VECTOR(T, N) { ANY_VECTOR(T, N) OUT(T##N, a >> b); }
@@ -22,44 +22,44 @@ KERNEL(float_vectors) { WIDTHS(FLOAT_VECTOR, float) }
 KERNEL(double_vectors) { WIDTHS(FLOAT_VECTOR, double) }
 
 // Pairs are what packed instructions take, with each half chosen and negated apart.
-#define PAIRS(T)                                              \
-  const T##2 a = VECTOR_IN(T, 2, 0), b = VECTOR_IN(T, 2, 1);  \
-  OUT(T##2, a.yx + b.xx);                                     \
-  OUT(T##2, a.yy * -b);                                       \
-  OUT(T##2, a * (T)3 + (T##2)(1, 2));                         \
-  OUT(T##2, a - GROUP_IN(T, 2, 2).yx);                        \
+#define PAIRS(T)                                             \
+  const T##2 a = VECTOR_IN(T, 2, 0), b = VECTOR_IN(T, 2, 1); \
+  OUT(T##2, a.yx + b.xx);                                    \
+  OUT(T##2, a.yy * -b);                                      \
+  OUT(T##2, a * (T)3 + (T##2)(1, 2));                        \
+  OUT(T##2, a - GROUP_IN(T, 2, 2).yx);                       \
   OUT(T##2, (T##2)(a.y, b.x));
 
-#define INTEGER_PAIRS(T)                       \
-  {                                            \
-    PAIRS(T)                                   \
-    OUT(T##2, a << b.yx);                      \
-    OUT(T##2, EACH(min)(a, b));                \
-    OUT(T##2, EACH(max)(a.yx, b));             \
-    OUT(T##2, EACH(add_sat)(a, b));            \
-    OUT(T##2, EACH(sub_sat)(a, b));            \
-    OUT(T##2, a / ((b & (T)63) + (T)1));       \
+#define INTEGER_PAIRS(T)                 \
+  {                                      \
+    PAIRS(T)                             \
+    OUT(T##2, a << b.yx);                \
+    OUT(T##2, EACH(min)(a, b));          \
+    OUT(T##2, EACH(max)(a.yx, b));       \
+    OUT(T##2, EACH(add_sat)(a, b));      \
+    OUT(T##2, EACH(sub_sat)(a, b));      \
+    OUT(T##2, a / ((b & (T)63) + (T)1)); \
   }
 
-#define FLOAT_PAIRS(T)                                       \
-  {                                                          \
-    PAIRS(T)                                                 \
-    OUT(T##2, EACH(fma)(a, b.yx, -VECTOR_IN(T, 2, 3)));      \
-    OUT(T##2, EACH(minnum)(a, b) + (T)0);                    \
-    OUT(T##2, EACH(maximum)(a, b.yx));                       \
-    OUT(T##2, EACH(abs)(a) / b);                             \
+#define FLOAT_PAIRS(T)                                  \
+  {                                                     \
+    PAIRS(T)                                            \
+    OUT(T##2, EACH(fma)(a, b.yx, -VECTOR_IN(T, 2, 3))); \
+    OUT(T##2, EACH(minnum)(a, b) + (T)0);               \
+    OUT(T##2, EACH(maximum)(a, b.yx));                  \
+    OUT(T##2, EACH(abs)(a) / b);                        \
   }
 
 KERNEL(pairs) { INTEGER_PAIRS(short) INTEGER_PAIRS(ushort) FLOAT_PAIRS(half) FLOAT_PAIRS(float) }
 
-#define ELEMENTS(T, N)                                    \
-  {                                                       \
-    T##N v = VECTOR_IN(T, N, 0);                          \
-    v[IN(uint, 0) % N] = IN(T, 20);                       \
-    v[GROUP_IN(uint, , 1) % N] = IN(T, 21);               \
-    OUT(T, v[IN(uint, 2) % N]);                           \
-    OUT(T, v[GROUP_IN(uint, , 3) % N]);                   \
-    OUT(T##N, v);                                         \
+#define ELEMENTS(T, N)                      \
+  {                                         \
+    T##N v = VECTOR_IN(T, N, 0);            \
+    v[IN(uint, 0) % N] = IN(T, 20);         \
+    v[GROUP_IN(uint, , 1) % N] = IN(T, 21); \
+    OUT(T, v[IN(uint, 2) % N]);             \
+    OUT(T, v[GROUP_IN(uint, , 3) % N]);     \
+    OUT(T##N, v);                           \
   }
 
 KERNEL(dynamic_elements) {
