@@ -3,10 +3,11 @@ target_compile_definitions(gfxsim_test_wave PRIVATE
   GFXSIM_CASES_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/cases")
 target_link_libraries(gfxsim_test_wave PUBLIC gfxsim_test_support PRIVATE gfxsim_llvm)
 
-gfxsim_test(execution_test SOURCES backends_test.cpp cases_test.cpp coverage_test.cpp
-  signatures_test.cpp small_floats_test.cpp workgroups_test.cpp
+gfxsim_test(execution_test
+  SOURCES any_instruction_test.cpp backends_test.cpp cases_test.cpp coverage_test.cpp
+    signatures_test.cpp small_floats_test.cpp transposes_test.cpp workgroups_test.cpp
+    ../../decoder/sampler.cpp
   LIBRARIES gfxsim_test_wave)
-target_sources(execution_test PRIVATE transposes_test.cpp)
 
 set_source_files_properties(coverage_test.cpp PROPERTIES
   COMPILE_DEFINITIONS GFXSIM_COVERAGE_PAGE="${PROJECT_SOURCE_DIR}/docs/execution/README.md")
