@@ -78,14 +78,14 @@ inline Word high_word(Wide a) {
 }
 
 // x86 chooses among NaN sources as AMD does. These are assembly because a compiler, given the
-// intrinsics, would swap the sources.
+// intrinsics, would swap the sources. So would LLVM's assembler, to shorten the prefix.
 
 inline Word float_add(Word a, Word b) {
-  asm("vaddps %2, %1, %0" : "=x"(a) : "x"(a), "x"(b));
+  asm("%{vex3%} vaddps %2, %1, %0" : "=x"(a) : "x"(a), "x"(b));
   return a;
 }
 inline Word float_multiply(Word a, Word b) {
-  asm("vmulps %2, %1, %0" : "=x"(a) : "x"(a), "x"(b));
+  asm("%{vex3%} vmulps %2, %1, %0" : "=x"(a) : "x"(a), "x"(b));
   return a;
 }
 inline Word float_fma(Word a, Word b, Word c) {
@@ -93,13 +93,13 @@ inline Word float_fma(Word a, Word b, Word c) {
   return c;
 }
 inline Wide float_add(Wide a, Wide b) {
-  asm("vaddpd %2, %1, %0" : "=x"(a.first) : "x"(a.first), "x"(b.first));
-  asm("vaddpd %2, %1, %0" : "=x"(a.second) : "x"(a.second), "x"(b.second));
+  asm("%{vex3%} vaddpd %2, %1, %0" : "=x"(a.first) : "x"(a.first), "x"(b.first));
+  asm("%{vex3%} vaddpd %2, %1, %0" : "=x"(a.second) : "x"(a.second), "x"(b.second));
   return a;
 }
 inline Wide float_multiply(Wide a, Wide b) {
-  asm("vmulpd %2, %1, %0" : "=x"(a.first) : "x"(a.first), "x"(b.first));
-  asm("vmulpd %2, %1, %0" : "=x"(a.second) : "x"(a.second), "x"(b.second));
+  asm("%{vex3%} vmulpd %2, %1, %0" : "=x"(a.first) : "x"(a.first), "x"(b.first));
+  asm("%{vex3%} vmulpd %2, %1, %0" : "=x"(a.second) : "x"(a.second), "x"(b.second));
   return a;
 }
 inline Wide float_fma(Wide a, Wide b, Wide c) {
