@@ -1,3 +1,4 @@
+#include "sim/lowering/polling.h"
 #include "sim/lowering/rule.h"
 #include "sim/lowering/subword.h"
 #include "sim/state/workgroup.h"
@@ -54,17 +55,12 @@ void wait(Builder& b) { b.leave(Exit::Kind::barrier, b.next_address()); }
 
 /// Other workgroups must run meanwhile, so the wave gives up its turn and then asks again.
 void wait_for_cluster(Builder& b) {
-  b.call([again = b.address(), next = b.next_address()](Wave& wave) {
-    wave.pc = next;
-    if (wave.group->cluster == nullptr) return;
+  repeat_until(b, [](Wave& wave) {
+    if (wave.group->cluster == nullptr) return true;
     const unsigned completions =
         wave.group->cluster->with([](Barrier& barrier) { return barrier.completions(); });
-    if (std::exchange(wave.barriers.cluster, completions) != completions) return;
-    wave.pc = again;
-    wave.slice = 0;
-    wave.group->polled = true;
+    return std::exchange(wave.barriers.cluster, completions) != completions;
   });
-  b.leave(Exit::Kind::computed);
 }
 
 /// Whichever it has joined, whatever number the instruction gives.
