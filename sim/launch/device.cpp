@@ -125,6 +125,7 @@ void Device::place_segments(const Module& module) {
 void Device::unload(const Module& module) {
   dispatcher_.forget_code();
   for (const Segment& segment : module.code->segments) memory_.free(module.base + segment.address);
+  memory_.release(module.base);
 }
 
 LaunchResult Device::launch(const Module& module, const Kernel& kernel, const Launch& launch,

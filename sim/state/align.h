@@ -4,6 +4,11 @@
 
 namespace gfxsim::sim {
 
+/// A load that starts inside a region may run past its end within a line of this size.
+inline constexpr uint64_t kLineBytes = 64;
+
+inline constexpr uint64_t kPageBytes = 4096;
+
 constexpr uint64_t divide_up(uint64_t value, uint64_t divisor) {
   return (value + divisor - 1) / divisor;
 }

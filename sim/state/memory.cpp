@@ -5,10 +5,8 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include "isa/error.h"
-#include "sim/state/align.h"
 
 // ThreadSanitizer's, and null without it.
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -19,27 +17,16 @@ extern "C" [[gnu::weak]] void AnnotateBenignRaceSized(const char* file, int line
 namespace gfxsim::sim {
 namespace {
 
-constexpr uint64_t kHugePageBytes = uint64_t{2} << 20;
-
-// Linux puts programs, heaps and mappings above this address or in the lowest few gigabytes, so a
-// host pointer is never taken for a device's.
-constexpr uint64_t kAddressLimit = 0x5500'0000'0000;
-
-struct Spacing {
-  uint64_t gap;
-  uint64_t alignment;
-};
-
-// No 32-bit index of 16-byte elements reaches across a wide gap. There is room for only so many.
-constexpr Spacing kWide{.gap = uint64_t{1} << 36, .alignment = uint64_t{1} << 32};
-constexpr Spacing kNarrow{.gap = uint64_t{1} << 20, .alignment = kPageBytes};
-constexpr uint64_t kWideReservations = 1024;
-
 constexpr uint64_t kHostLimit = uint64_t{1} << 47;
-constexpr size_t kMostFreed = 1 << 14;
+constexpr uint64_t kSharedAlignment = 256;  // as HIP promises
 
 std::string count_bytes(uint64_t count) {
   return fmt::format("{} byte{}", count, count == 1 ? "" : "s");
+}
+
+void require_memory(const HostHeap::Block& block, uint64_t size, const std::string& name) {
+  if (block == nullptr)
+    throw InputError("the host has no memory for the {} of {}", count_bytes(size), name);
 }
 
 /// A kernel may race, and synchronises with plain loads and stores. Neither is our race.
@@ -50,39 +37,53 @@ void leave_races_to_the_guest(const Region& region) {
 
 }  // namespace
 
-void Memory::Unmap::operator()(std::byte* pages) const { munmap(pages, size); }
-
 const Region& Memory::allocate(uint64_t size, std::string name) {
-  return allocate_reserved({.base = reserve(size), .size = size, .name = std::move(name)});
+  HostHeap::Block block = heap_.allocate(size);
+  require_memory(block, size, name);
+  const uint64_t base = reserve(size);
+  Allocation& added = add({.base = base, .size = size, .name = std::move(name)}, std::move(block));
+  added.reservation = base;
+  return added.region;
+}
+
+const Region& Memory::allocate_shared(uint64_t size, std::string name) {
+  // Lying far from the others takes a mapping each, so past a limit they share one. Wherever the
+  // host puts a block, spare bytes after it keep a short overrun out of the next.
+  const bool is_apart = shared_mappings_ < AddressAllocator::kManyRanges;
+  const uint64_t reservation = reserve(size);
+  HostHeap::Block block = is_apart ? HostHeap::map(size + kPageBytes, reservation)
+                                   : heap_.allocate(size + 2 * kSharedAlignment);
+  if (block == nullptr) release(reservation);
+  require_memory(block, size, name);
+  shared_mappings_ += block.get_deleter().heap == nullptr;
+
+  const auto start = reinterpret_cast<uint64_t>(block.get());
+  const uint64_t base = align_up(start, kSharedAlignment);
+  Allocation& added =
+      add({.base = base, .size = size, .name = std::move(name)}, std::move(block), base - start);
+  added.reservation = reservation;
+  added.is_shared = true;
+  return added.region;
 }
 
 uint64_t Memory::reserve(uint64_t size) {
-  const Spacing spacing = reservations_ < kWideReservations ? kWide : kNarrow;
-  const uint64_t base = align_up(reserved_end_ + spacing.gap, spacing.alignment);
-  if (base > kAddressLimit || size > kAddressLimit - base) {
-    throw InputError("the device has no addresses left for {}", count_bytes(size));
-  }
-  ++reservations_;
-  reserved_end_ = base + size;
-  return base;
+  if (const std::optional<uint64_t> base = addresses_.reserve(size)) return *base;
+  throw InputError("the device has no addresses left for {}", count_bytes(size));
 }
 
 const Region& Memory::allocate_reserved(Region region) {
-  // Host and guest addresses agree within a page, and so in their alignment and their lines.
-  const uint64_t lead = region.base % kPageBytes;
-  const size_t mapped = lead + region.size + kLineBytes;
-  void* pages = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) {
-    throw InputError("the host has no memory for the {} of {}", count_bytes(region.size),
-                     region.name);
-  }
-  if (mapped >= kHugePageBytes) madvise(pages, mapped, MADV_HUGEPAGE);
+  // Host and guest addresses agree within a line, and so in their alignment.
+  const uint64_t lead = region.base % kLineBytes;
+  HostHeap::Block block = heap_.allocate(lead + region.size);
+  require_memory(block, region.size, region.name);
+  return add(std::move(region), std::move(block), lead).region;
+}
 
-  Allocation allocation{std::move(region), {static_cast<std::byte*>(pages), Unmap{mapped}}};
-  allocation.region.host = allocation.pages.get() + lead;
-  const uint64_t base = allocation.region.base;
-  leave_races_to_the_guest(allocation.region);
-  return allocations_.emplace(base, std::move(allocation)).first->second.region;
+Memory::Allocation& Memory::add(Region region, HostHeap::Block block, uint64_t lead) {
+  region.host = block.get() + lead;
+  leave_races_to_the_guest(region);
+  const uint64_t base = region.base;
+  return allocations_.emplace(base, Allocation{std::move(region), std::move(block)}).first->second;
 }
 
 const Region& Memory::borrow(uint64_t base, std::span<std::byte> bytes, std::string name,
@@ -92,8 +93,7 @@ const Region& Memory::borrow(uint64_t base, std::span<std::byte> bytes, std::str
       above != allocations_.end() && above->first - base < std::max<uint64_t>(bytes.size(), 1);
   if (const Region* other = meets_next ? &above->second.region : find(base))
     throw InputError("{} overlaps {}", name, other->name);
-  Allocation allocation{{base, bytes.size(), bytes.data(), writable, false, std::move(name)},
-                        {nullptr, Unmap{0}}};
+  Allocation allocation{{base, bytes.size(), bytes.data(), writable, false, std::move(name)}};
   leave_races_to_the_guest(allocation.region);
   return allocations_.emplace_hint(above, base, std::move(allocation))->second.region;
 }
@@ -105,10 +105,18 @@ void Memory::reuse(uint64_t base, uint64_t size) {
 }
 
 void Memory::free(uint64_t base) {
-  const auto allocation = allocations_.extract(base);
-  if (allocation.empty()) return;
-  if (freed_.size() == kMostFreed) freed_.pop_back();
-  freed_.push_front(std::move(allocation.mapped().region));
+  const auto found = allocations_.extract(base);
+  if (found.empty()) return;
+  if (freed_.size() == AddressAllocator::kMostQuarantined) freed_.pop_back();
+  Allocation& freed = freed_.emplace_front(std::move(found.mapped()));
+  if (freed.reservation != 0) release(freed.reservation);
+  if (freed.is_shared) {
+    // If the host gave its addresses to the next allocation, a use after free would pass.
+    shared_mappings_ -= freed.block.get_deleter().heap == nullptr;
+    HostHeap::retire(freed.block);
+  } else {
+    freed.block.reset();
+  }
   ++generation_;
 }
 
@@ -119,21 +127,28 @@ const Region* Memory::find(uint64_t address) const {
   return address - region.base < region.size ? &region : nullptr;
 }
 
+const Region* Memory::find_freed(uint64_t address) const {
+  if (find(address) != nullptr) return nullptr;
+  for (const Allocation& freed : freed_) {
+    if (address - freed.region.base < freed.region.size) return &freed.region;
+  }
+  return nullptr;
+}
+
 std::string Memory::describe_miss(uint64_t address, uint64_t size) const {
   if (address == 0) return "a null pointer";
-  for (const Region& freed : freed_) {
-    if (address - freed.base < freed.size && find(address) == nullptr)
-      return fmt::format("in {}, which has been freed", freed.name);
-  }
+  if (const Region* freed = find_freed(address))
+    return fmt::format("in {}, which has been freed", freed->name);
   // A program that is not position-independent has its heap low, too.
-  const bool is_low = address < kWide.gap / 2;
-  const bool is_hosts = address >= kAddressLimit + kWide.gap && address < kHostLimit;
+  const bool is_low = address < AddressAllocator::kWideGap / 2;
+  const bool is_hosts =
+      address >= AddressAllocator::kLimit + AddressAllocator::kWideGap && address < kHostLimit;
 
   // Distances reach to the far side of the access: element N of N floats is 4 bytes past the end.
   std::string nearest = is_low     ? count_bytes(address) + " past a null pointer"
                         : is_hosts ? "in host memory that the device has not been given"
                                    : "far from every buffer";
-  uint64_t least = is_low || is_hosts ? kPageBytes : kWide.gap;
+  uint64_t least = is_low || is_hosts ? kPageBytes : AddressAllocator::kWideGap;
   const auto above = allocations_.upper_bound(address);
   if (above != allocations_.begin() && address < kHostLimit) {
     const Region& region = std::prev(above)->second.region;

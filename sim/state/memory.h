@@ -4,20 +4,18 @@
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <memory>
 #include <span>
 #include <string>
+
+#include "sim/state/address_allocator.h"
+#include "sim/state/align.h"
+#include "sim/state/host_heap.h"
 
 namespace gfxsim::sim {
 
 /// The top halves of the flat addresses that mean LDS and scratch.
 inline constexpr uint32_t kSharedAperture = 0x1'0000;
 inline constexpr uint32_t kPrivateAperture = 0x2'0000;
-
-/// A load that starts inside a region may run past its end within a line of this size.
-inline constexpr uint64_t kLineBytes = 64;
-
-inline constexpr uint64_t kPageBytes = 4096;
 
 /// A range of guest addresses and the host memory behind it, which is readable from the region's
 /// end to the end of its last line. Unless it is borrowed, it is zero there.
@@ -32,15 +30,21 @@ struct Region {
   std::span<std::byte> bytes() const { return {host, size}; }
 };
 
-/// The device's address space. Lookups are safe from many threads while nothing is added or freed.
+/// The device's memory. Lookups are safe from many threads while nothing is added or freed.
 class Memory {
  public:
-  /// Zeroed memory at a multiple of 4096, far from all else. Addresses are never reused, and the
-  /// same allocations give the same addresses.
+  /// Zeroed memory at a multiple of 4096, far from all else. The same allocations give the same
+  /// addresses.
   const Region& allocate(uint64_t size, std::string name);
+
+  /// Zeroed memory that the host reaches at the same address as the device, a multiple of 256.
+  const Region& allocate_shared(uint64_t size, std::string name);
 
   /// Sets addresses aside as `allocate` does, for regions that must keep their distances.
   uint64_t reserve(uint64_t size);
+
+  /// Gives back a reservation whose regions have been freed.
+  void release(uint64_t base) { addresses_.release(base); }
 
   /// Backs part of a reservation with zeroed memory. All of `region` but `host` is the caller's.
   const Region& allocate_reserved(Region region);
@@ -62,24 +66,31 @@ class Memory {
   /// The region that holds the byte at `address`, or null.
   const Region* find(uint64_t address) const;
 
+  /// The latest of the recently freed regions that held it, or null. This is slow.
+  const Region* find_freed(uint64_t address) const;
+
+  /// Whether the address belongs to a reservation or an allocation, or did until lately.
+  bool has_used(uint64_t address) const { return addresses_.is_taken(address); }
+
   /// Where an access that no region holds lies: "4 bytes past the end of argument 2".
   std::string describe_miss(uint64_t address, uint64_t size) const;
 
  private:
-  struct Unmap {
-    size_t size;
-    void operator()(std::byte* pages) const;
-  };
   struct Allocation {
     Region region;
-    std::unique_ptr<std::byte, Unmap> pages;
+    HostHeap::Block block;
+    uint64_t reservation = 0;  // that ends with it, if any
+    bool is_shared = false;
   };
 
+  Allocation& add(Region region, HostHeap::Block block, uint64_t lead = 0);
+
+  AddressAllocator addresses_;
+  HostHeap heap_;
   std::map<uint64_t, Allocation> allocations_;  // by base
-  std::deque<Region> freed_;                    // the latest ones
+  std::deque<Allocation> freed_;                // the latest first
+  size_t shared_mappings_ = 0;
   uint64_t generation_ = 0;
-  uint64_t reserved_end_ = 0;
-  uint64_t reservations_ = 0;
 };
 
 /// Makes the host supply the pages of a still zero region now, so that no kernel waits for them.

@@ -1,5 +1,10 @@
 #include "sim/state/memory.h"
 
+#include <algorithm>
+#include <fstream>
+#include <set>
+#include <vector>
+
 #include <gmock/gmock.h>
 
 #include "isa/error.h"
@@ -23,16 +28,58 @@ TEST(Memory, FindsExactlyTheBytesOfARegion) {
   EXPECT_GT(memory.allocate(100, "b").base, base);
 }
 
-TEST(Memory, NoIndexOfSixteenByteElementsReachesAnotherOfAThousandBuffers) {
+size_t count_mappings() {
+  std::ifstream maps("/proc/self/maps");
+  return std::count(std::istreambuf_iterator<char>(maps), {}, '\n');
+}
+
+TEST(Memory, SmallAllocationsShareTheHostsMappingsAndPages) {
+  const size_t mappings = count_mappings();
   Memory memory;
-  uint64_t end = 0;
-  for (int i = 0; i < 5000; ++i) {
-    const uint64_t base = memory.reserve(1 << 20);
-    EXPECT_EQ(base % 4096, 0);
-    EXPECT_GE(base - end, i < 1000 ? uint64_t{16} << 32 : 4096);
-    end = base + (1 << 20);
+  std::vector<uint64_t> bases;
+  std::set<uintptr_t> pages;
+  for (int i = 0; i < 140'000; ++i) {
+    const Region& region = memory.allocate(64, "a");
+    bases.push_back(region.base);
+    pages.insert(reinterpret_cast<uintptr_t>(region.host) / 4096);
   }
-  EXPECT_LT(end, uint64_t{1} << 47);
+  for (size_t i = 0; i < bases.size(); i += 2) memory.free(bases[i]);
+
+  EXPECT_EQ(pages.size(), 140'000 * 64 / 4096 + 1);
+  EXPECT_LT(count_mappings(), mappings + 1000);
+}
+
+TEST(Memory, ANewAllocationIsZeroWhereAFreedOneWasNot) {
+  Memory memory;
+  for (const uint64_t size : {1, 64, 100, 5000, 70'000, 1 << 20, 3 << 20}) {
+    for (int round = 0; round < 2; ++round) {
+      const Region& region = memory.allocate(size, "a");
+      const std::span lines(region.host, align_up(size, 64));
+      EXPECT_EQ(std::ranges::count(lines, std::byte{0}), lines.size()) << size;
+      std::ranges::fill(region.bytes(), std::byte{0xff});
+      memory.free(region.base);
+    }
+  }
+}
+
+TEST(Memory, SharedAllocationsAreAtHostAddressesAndNeverTouch) {
+  const size_t mappings = count_mappings();
+  Memory memory;
+  std::set<uint64_t> bases;
+  for (int i = 0; i < 80'000; ++i) {
+    const Region& region = memory.allocate_shared(256, "a");
+    ASSERT_EQ(region.base, reinterpret_cast<uint64_t>(region.host));
+    ASSERT_EQ(region.base % 256, 0);
+    bases.insert(region.base);
+  }
+  for (const uint64_t base : bases) ASSERT_EQ(memory.find(base + 256), nullptr);
+  EXPECT_LT(count_mappings(), mappings + 20'000);
+
+  for (const uint64_t freed : {*bases.begin(), *bases.rbegin()}) {
+    memory.free(freed);
+    memory.allocate_shared(256, "b");
+    EXPECT_EQ(memory.describe_miss(freed, 4), "in a, which has been freed");
+  }
 }
 
 TEST(Memory, DescribesAMissByTheNearestRegion) {
