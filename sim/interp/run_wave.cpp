@@ -7,44 +7,52 @@
 namespace gfxsim::sim {
 namespace {
 
-/// As much of the wave's block as the limit leaves room for.
-[[gnu::cold, gnu::noinline]] const Block& block_within_limit(Program& program, Wave& wave,
-                                                             uint64_t limit) {
-  const uint64_t left = limit - wave.issued.instructions;
-  if (left != 0) return *program.reach(wave.block->address, wave.mode, left);
-  wave.pc = wave.block->address;
-  throw WaveFault{FaultKind::instruction_limit,
-                  fmt::format("a wave has not ended after {} instructions", limit)};
-}
-
 [[noreturn]] void fault_at(Wave& wave, const Exit& exit, FaultKind kind, std::string message) {
   wave.pc = wave.block->steps[exit.issued.instructions - 1].address;
   throw WaveFault{kind, std::move(message)};
 }
 
-[[gnu::cold, gnu::noinline]] const Block* link(Program& program, Wave& wave, const Exit& exit) {
-  if (wave.mode != wave.block->mode && !program.admit(wave.mode)) {
+}  // namespace
+
+const Block* WaveRunner::reach(const Wave& wave, uint64_t address, unsigned limit) const {
+  std::shared_ptr<const Block> block = program_.reach(address, wave.mode, limit);
+  if (block == nullptr || !block->is_transient) return block.get();
+  if (held_.size() <= wave.index) held_.resize(wave.index + 1);
+  HeldBlocks& held = held_[wave.index];
+  std::shift_right(held.begin(), held.end(), 1);
+  held.front() = std::move(block);
+  return held.front().get();
+}
+
+/// As much of the wave's block as the limit leaves room for.
+[[gnu::cold, gnu::noinline]] const Block* WaveRunner::block_within_limit(Wave& wave) const {
+  if (room(wave) != 0) return reach(wave, wave.block->address, room(wave));
+  wave.pc = wave.block->address;
+  throw WaveFault{FaultKind::instruction_limit,
+                  fmt::format("a wave has not ended after {} instructions", max_instructions_)};
+}
+
+[[gnu::cold, gnu::noinline]] const Block* WaveRunner::link(Wave& wave, const Exit& exit) const {
+  if (wave.mode != wave.block->mode && !program_.admit(wave.mode)) {
     fault_at(
         wave, exit, FaultKind::unsupported_instruction,
         fmt::format("the kernel sets MODE to more than {} different values", Program::kMostModes));
   }
   const uint64_t target = exit.kind == Exit::Kind::computed ? wave.pc : exit.target;
-  const Block* next = program.reach(target, wave.mode);
+  const Block* next = reach(wave, target, kLongestBlock);
   if (next == nullptr) {
     fault_at(wave, exit, FaultKind::address,
              fmt::format("the next instruction would be at {:#x}, where there is no code", target));
   }
-  exit.next.store(next, std::memory_order_release);
+  if (!next->is_transient) exit.next.store(next, std::memory_order_release);
   return next;
 }
-
-}  // namespace
 
 /// Null if compiled code has seen to the wave's stop by itself.
 const Exit* WaveRunner::run_to_exit(Wave& wave, const jit::Departure* departure) const {
   try {
     if (departure == nullptr) {
-      const bool may_compile = jit_ != nullptr && !is_near_limit(wave);
+      const bool may_compile = jit_ != nullptr && !is_near_limit(wave) && !wave.block->is_transient;
       const void* code = may_compile ? jit_->code_for(*wave.block, wave) : nullptr;
       if (code == nullptr) return wave.block->ops[0].handler(wave, wave.block->ops.data());
       departure = jit_->run(wave, code, workspace_);
@@ -61,7 +69,7 @@ const Exit* WaveRunner::run_to_exit(Wave& wave, const jit::Departure* departure)
 [[gnu::flatten]] void WaveRunner::go_on(Wave& wave, const jit::Departure* departure) const {
   do {
     if (departure == nullptr && wave.block->instruction_count > room(wave)) [[unlikely]] {
-      wave.block = &block_within_limit(program_, wave, max_instructions_);
+      wave.block = block_within_limit(wave);
     }
     const Exit* taken = run_to_exit(wave, std::exchange(departure, nullptr));
     if (taken == nullptr) return;
@@ -77,7 +85,7 @@ const Exit* WaveRunner::run_to_exit(Wave& wave, const jit::Departure* departure)
     } else if (next != nullptr && (next->address != wave.pc || next->mode != wave.mode)) {
       next = nullptr;
     }
-    wave.block = next != nullptr ? next : link(program_, wave, exit);
+    wave.block = next != nullptr ? next : link(wave, exit);
   } while (wave.slice > 0 && wave.state == Wave::State::ready);
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "sim/jit/jit.h"
 #include "sim/lowering/program.h"
@@ -17,10 +20,14 @@ class WaveRunner {
   WaveRunner(Program& program, jit::Jit* jit, const Workgroup& group, uint64_t max_instructions)
       : program_(program), jit_(jit), workspace_(group), max_instructions_(max_instructions) {}
 
-  /// Compiled code watches only the slice, so that ends before the limit is near.
-  void give_slice(Wave& wave, uint64_t instructions) const {
-    wave.slice = static_cast<int64_t>(
-        is_near_limit(wave) ? instructions : std::min(instructions, room(wave) - kLongestBlock));
+  /// Adds to the wave's slice as many of `instructions` as it may, and returns how many. Compiled
+  /// code watches only the slice, so that ends before the limit is near.
+  int64_t extend_slice(Wave& wave, int64_t instructions) const {
+    const uint64_t most = is_near_limit(wave) ? INT64_MAX : room(wave) - kLongestBlock;
+    const int64_t before = wave.slice;
+    wave.slice += instructions;
+    if (wave.slice > 0) wave.slice = std::min<uint64_t>(wave.slice, most);
+    return wave.slice - before;
   }
 
   /// Runs the wave from its `block` until it ends, reaches a barrier or has used its slice. If that
@@ -32,9 +39,16 @@ class WaveRunner {
   }
 
  private:
+  /// The transient blocks that a wave entered last. A trace or a profile is still busy with the
+  /// instruction before, and the limit may cut a block short, which makes three.
+  using HeldBlocks = std::array<std::shared_ptr<const Block>, 3>;
+
   uint64_t room(const Wave& wave) const { return max_instructions_ - wave.issued.instructions; }
   bool is_near_limit(const Wave& wave) const { return room(wave) <= kLongestBlock; }
 
+  const Block* reach(const Wave& wave, uint64_t address, unsigned limit) const;
+  const Block* block_within_limit(Wave& wave) const;
+  const Block* link(Wave& wave, const Exit& exit) const;
   void go_on(Wave& wave, const jit::Departure* departure) const;
   const Exit* run_to_exit(Wave& wave, const jit::Departure* departure) const;
 
@@ -42,6 +56,7 @@ class WaveRunner {
   jit::Jit* jit_;
   jit::Workspace workspace_;
   uint64_t max_instructions_;
+  mutable std::vector<HeldBlocks> held_;  // by wave
 };
 
 }  // namespace gfxsim::sim

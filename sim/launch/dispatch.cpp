@@ -12,6 +12,7 @@ namespace gfxsim::sim {
 namespace {
 
 constexpr size_t kMostKept = 128;
+constexpr size_t kMostKeptInstructions = 1 << 19;  // in all but the latest kernel
 
 /// Only the latest few kernels keep room for a workgroup that is larger than this.
 constexpr size_t kMostKeptWhole = 4;
@@ -48,7 +49,13 @@ struct Dispatcher::State {
   std::optional<Threads> threads;
 
   void forget_oldest() {
-    if (kept.size() > kMostKept) kept.pop_back();
+    size_t instructions = 0;
+    auto end = std::next(kept.begin());
+    for (size_t count = 1; end != kept.end() && count < kMostKept; ++end, ++count) {
+      instructions += end->launch.program.instruction_count();
+      if (instructions > kMostKeptInstructions) break;
+    }
+    kept.erase(end, kept.end());
     if (kept.size() <= kMostKeptWhole) return;
     std::deque<ResidentGroup>& residents = std::next(kept.begin(), kMostKeptWhole)->residents;
     const auto is_large = [](const auto& group) {
@@ -100,7 +107,8 @@ LaunchResult Dispatcher::run(const Dispatch& dispatch, const RunOptions& options
   // GDS and the history of `races` must start empty, and an instrument's observer serves one
   // launch.
   if (!result.fault && !result.cancelled && kernel.launch.gds.is_fresh() &&
-      !options.checks.contains(Check::races) && options.instruments.empty()) {
+      !kernel.launch.program.has_transient_blocks() && !options.checks.contains(Check::races) &&
+      options.instruments.empty()) {
     kernel.group_instructions = result.wave_instructions / kernel.launch.initial.workgroup_count();
     while (kernel.residents.size() > threads) kernel.residents.pop_back();
     kept.splice(kept.begin(), running);

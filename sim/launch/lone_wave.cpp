@@ -43,7 +43,8 @@ struct LoneWave::State {
   /// A barrier has nobody to wait for.
   void run_instruction() {
     Wave& self = wave();
-    const Block* block = self.block = launch.program.reach(self.pc, self.mode, 1);
+    block = launch.program.reach(self.pc, self.mode, 1);
+    self.block = block.get();
     if (block == nullptr) {
       throw WaveFault{FaultKind::address, fmt::format("there is no code at {:#x}", self.pc)};
     }
@@ -61,6 +62,7 @@ struct LoneWave::State {
   LaunchState launch;
   ResidentGroup group{launch};
   uint64_t code_end;
+  std::shared_ptr<const Block> block;  // the latest
 };
 
 LoneWave::LoneWave(const Memory& memory, const Module& module, const Kernel& kernel,

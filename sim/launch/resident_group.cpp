@@ -57,7 +57,7 @@ LaunchState::LaunchState(const Dispatch& for_dispatch, const Memory& memory,
   if (options.exact_loads) observers.add(std::make_unique<ExactLoads>());
   add_check_observers(options.checks, program.context(), observers);
   add_instruments(true);
-  first_block = program.reach(initial.entry(), {dispatch.descriptor.initial_mode});
+  first_block = program.reach(initial.entry(), {dispatch.descriptor.initial_mode}).get();
   if (first_block == nullptr) throw InputError("there is no code at the kernel's entry");
   if (compiles(options)) {
     jit.emplace(program, jit::Options{.waits_for_heat = options.engine != Engine::jit,
@@ -76,6 +76,7 @@ void LaunchState::begin_again() {
 ResidentGroup::ResidentGroup(LaunchState& launch)
     : launch_(launch),
       waves_(launch.initial.wave_count(launch.dispatch.block)),
+      time_left_(waves_.size()),
       frame_words_(frame_stride(launch.program.context().layout)),
       wave_scratch_bytes_(align_up(launch.dispatch.scratch_bytes, kLineBytes) *
                           launch.dispatch.descriptor.wave_size),
@@ -219,8 +220,9 @@ bool ResidentGroup::take_turn(unsigned share) {
   // reaches the instruction limit without every wave having to.
   unsigned weight = group_.barrier.members();
   for (Wave& wave : group_.waves) {
-    if (wave.state != Wave::State::ended)
-      runner_.give_slice(wave, Wave::kSlice * share * std::exchange(weight, 1));
+    if (wave.state == Wave::State::ended) continue;
+    wave.slice = 0;
+    time_left_[wave.index] = Wave::kSlice * share * std::exchange(weight, 1);
   }
   group_.polled = false;
 
@@ -229,6 +231,9 @@ bool ResidentGroup::take_turn(unsigned share) {
     moved = false;
     for (Wave& wave : group_.waves) {
       if (!can_run(wave)) continue;
+      // Near its limit a wave gets its time in parts, or polling would end its turn too soon.
+      if (wave.slice <= 0)
+        time_left_[wave.index] -= runner_.extend_slice(wave, time_left_[wave.index]);
       if (wave.slice <= 0) {
         out_of_time = true;
         continue;

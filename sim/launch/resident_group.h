@@ -76,6 +76,7 @@ class alignas(64) ResidentGroup {
 
   LaunchState& launch_;
   std::vector<Wave> waves_;
+  std::vector<int64_t> time_left_;  // of each wave's turn, beyond its slice
   size_t frame_words_;
   size_t wave_scratch_bytes_;
   ZeroedArray<uint32_t> frames_;

@@ -56,6 +56,7 @@ struct Block {
   uint64_t address = 0;
   Mode mode;
   uint32_t instruction_count = 0;
+  bool is_transient = false;  // it lasts only while a wave holds it; see Program
   std::vector<Step> steps;
   std::vector<const Body*> bodies;  // of each micro-op, or null
   std::vector<std::shared_ptr<const void>> details;

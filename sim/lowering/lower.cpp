@@ -121,10 +121,11 @@ class BlockLowering {
 }  // namespace
 
 std::unique_ptr<Block> lower_block(const LoweringContext& context, uint64_t address, Mode mode,
-                                   unsigned limit) {
+                                   unsigned limit, bool is_transient) {
   auto block = std::make_unique<Block>();
   block->address = address;
   block->mode = mode;
+  block->is_transient = is_transient;
   BlockLowering lowering(context, *block);
   while (lowering.add_instruction(block->steps.size() + 1 == limit)) {
   }

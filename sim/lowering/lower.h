@@ -15,7 +15,7 @@ inline constexpr unsigned kLongestBlock = 512;
 /// Lowers at most `limit` instructions from `address`, which is an address of code. One that cannot
 /// run becomes a fault for the wave that reaches it.
 std::unique_ptr<Block> lower_block(const LoweringContext& context, uint64_t address, Mode mode,
-                                   unsigned limit);
+                                   unsigned limit, bool is_transient = false);
 
 enum class Support : uint8_t { unsupported, approximate, exact };
 

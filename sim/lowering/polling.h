@@ -32,7 +32,7 @@ void repeat_until(Builder& b, auto is_over) {
   b.call([=](Wave& wave) {
     wave.frame[over] = is_over(wave);
     if (wave.frame[over] != 0) return;
-    wave.slice = 0;
+    wave.slice = INT64_MIN / 2;  // more than any turn is long
     wave.group->polled = true;
   });
   b.jump_if(true, over, over, b.address());

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <string>
 #include <tuple>
+#include <unordered_set>
 #include <vector>
 
 #include "sim/lowering/lower.h"
@@ -14,6 +16,10 @@
 namespace gfxsim::sim {
 
 /// A kernel's code, lowered when it is first asked for. All threads share it.
+///
+/// An instruction is lowered again for each MODE and each way into its block, so a little code
+/// could fill the host's memory. Past a few copies of the code that has run, new blocks are
+/// transient: only the latest are kept, and nothing links to them or compiles them.
 class Program {
  public:
   static constexpr size_t kMostModes = 8192;
@@ -22,24 +28,39 @@ class Program {
 
   const LoweringContext& context() const { return context_; }
 
-  /// Null if `address` is not an address of code.
-  const Block* block_at(uint64_t address, Mode mode, unsigned limit = kLongestBlock);
+  /// For a wave that is about to run it. Null if `address` is not an address of code.
+  std::shared_ptr<const Block> reach(uint64_t address, Mode mode, unsigned limit = kLongestBlock);
 
-  /// The same, for a wave that is about to run it.
-  const Block* reach(uint64_t address, Mode mode, unsigned limit = kLongestBlock);
+  /// For a look ahead. Null also if it would be transient.
+  const Block* block_at(uint64_t address, Mode mode);
 
-  /// Whether a wave may change to `mode`. Code is lowered again for each, so without a limit a loop
-  /// that writes garbage to MODE would use up the host's memory.
+  /// Whether a wave may change to `mode`. Without a limit, an endless loop that writes garbage to
+  /// MODE would lower code at every turn, and take very long to reach the instruction limit.
   bool admit(Mode mode);
 
   /// The operations that waves have reached whose last bits may differ from the hardware's, sorted.
-  std::vector<std::string> approximate() const;
+  std::vector<std::string> approximate() const {
+    return {approximate_.begin(), approximate_.end()};
+  }
+
+  /// In the blocks that are not transient.
+  size_t instruction_count() const { return instruction_count_; }
+  bool has_transient_blocks() const { return !transient_.empty(); }
 
  private:
+  using Key = std::tuple<uint64_t, Mode, unsigned>;
+
+  bool is_full() const;
+  const std::shared_ptr<const Block>& find_or_lower(const Key& key);
+
   LoweringContext context_;
   std::mutex mutex_;
-  std::map<std::tuple<uint64_t, Mode, unsigned>, std::unique_ptr<Block>> blocks_;
+  std::map<Key, std::shared_ptr<const Block>> blocks_;
+  std::deque<Key> transient_;  // the oldest first
+  size_t instruction_count_ = 0;
+  std::unordered_set<uint64_t> lines_;  // of code that has been lowered
   std::set<Mode> modes_;
+  std::set<std::string_view> approximate_;
 };
 
 }  // namespace gfxsim::sim

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
+#include <map>
 #include <memory>
+#include <tuple>
 #include <unordered_set>
 #include <vector>
 
@@ -21,12 +22,14 @@ class ExecutedPath : public Observer {
   explicit ExecutedPath(Rules rules) : rules_(std::move(rules)) {}
 
   void before(Builder& b) override {
-    if (b.starts_block() || ends_stretch(stretches_.back().sites.back())) {
-      b.call([this, &stretch = stretches_.emplace_back(Stretch{stretches_.size()})](Wave& wave) {
-        watch_of<Automaton>(wave).enter(stretch, wave);
+    if (b.starts_block() || ends_stretch(*stretch_->sites.back())) {
+      stretch_ = std::make_shared<Stretch>(b.block().is_transient ? 0 : ++stretch_count_);
+      b.call([this, stretch = stretch_](Wave& wave) {
+        watch_of<Automaton>(wave).enter(*stretch, wave);
       });
     }
-    stretches_.back().sites.emplace_back(b.offset(), b.instruction());
+    const SiteKey key{b.offset(), b.mode().index_control, b.instruction().vgpr_msb()};
+    stretch_->sites.push_back(&sites_.try_emplace(key, b.offset(), b.instruction()).first->second);
   }
 
   std::unique_ptr<Watch> new_watch(Workgroup& group) override {
@@ -38,9 +41,12 @@ class ExecutedPath : public Observer {
 
   /// Instructions that run from first to last, under one EXEC.
   struct Stretch {
-    size_t number;
-    std::vector<Site> sites;
+    size_t number;  // 0 in a transient block, of which nothing is remembered
+    std::vector<const Site*> sites;
   };
+
+  /// An offset, and the parts of MODE that renumber an instruction's registers.
+  using SiteKey = std::tuple<int64_t, uint16_t, uint8_t>;
 
   static bool ends_stretch(const Site& site) {
     return site.has_label() || site.footprint.writes({slot::kExec, 2});
@@ -76,7 +82,7 @@ class ExecutedPath : public Observer {
     const State* intern(State state) { return &*states_.insert(std::move(state)).first; }
 
     const Transition& find_transition(const Stretch& stretch, unsigned wave) {
-      if (stretch.number < transitions_.size()) {
+      if (stretch.number != 0 && stretch.number < transitions_.size()) {
         for (const Transition& known : transitions_[stretch.number]) {
           if (known.from == current_[wave]) return known;
         }
@@ -88,7 +94,7 @@ class ExecutedPath : public Observer {
       if (states_.size() > kMostStates) forget();
       Transition transition{.from = current_[wave]};
       State state = *transition.from;
-      for (const Site& site : stretch.sites) advance(rules_, state, site, transition.findings);
+      for (const Site* site : stretch.sites) advance(rules_, state, *site, transition.findings);
       transition.to = intern(std::move(state));
 
       transitions_.resize(std::max(transitions_.size(), stretch.number + 1));
@@ -110,7 +116,9 @@ class ExecutedPath : public Observer {
   };
 
   Rules rules_;
-  std::deque<Stretch> stretches_;
+  std::map<SiteKey, Site> sites_;     // states point to them, so they outlive their blocks
+  std::shared_ptr<Stretch> stretch_;  // the one that is being lowered
+  size_t stretch_count_ = 0;
 };
 
 }  // namespace gfxsim::sim

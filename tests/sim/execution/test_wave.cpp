@@ -132,7 +132,7 @@ std::optional<sim::Fault> TestWave::run(WaveState& state, const std::function<vo
   const sim::DefaultHostFloat host_float;
   group_->start(ordinal_);
   exchange(state, true);
-  group_->state().waves[0].block = launch_->program.reach(code_.base, {state.mode});
+  group_->state().waves[0].block = launch_->program.reach(code_.base, {state.mode}).get();
   prepare();
   while (!group_->take_turn(1)) {
   }

@@ -76,6 +76,10 @@ class Launch {
     return expected;
   }
 
+  const sim::Memory& memory() const { return memory_; }
+  const sim::Dispatch& dispatch() const { return dispatch_; }
+  uint32_t first_word() const { return *reinterpret_cast<const uint32_t*>(buffers_[0]->host); }
+
  private:
   sim::Memory memory_;
   std::array<const sim::Region*, 2> buffers_{};
@@ -126,6 +130,58 @@ TEST_F(Tiers, ALoopThatCountsInModeStopsBeforeItUsesUpTheHostsMemory) {
                 1);
   EXPECT_THAT(launch.expect_alike(100'000),
               HasSubstr("sets MODE to more than 8192 different values at 8 in 0/0"));
+}
+
+const std::string kInManyModes = kOwnWord + R"(
+    s_mov_b32 s8, 0
+    v_mov_b32 v2, 0
+    again:
+    s_setreg_b32 hwreg(HW_REG_MODE, 0, 8), s8
+    .rept 1000
+    v_add_nc_u32 v2, 3, v2
+    .endr
+    s_add_u32 s8, s8, 1
+    s_cmp_lt_u32 s8, 200
+    s_cbranch_scc1 again
+    s_waitcnt lgkmcnt(0)
+    global_store_b32 v1, v2, s[4:5]
+    s_endpgm)";
+
+TEST_F(Tiers, TheCacheOfBlocksStopsGrowing) {
+  const Launch launch(kInManyModes, 1);
+  sim::LaunchState state(launch.dispatch(), launch.memory(), {});
+  std::vector<std::weak_ptr<const sim::Block>> blocks;
+  for (uint32_t mode = 0; mode < 500; ++mode)
+    blocks.emplace_back(state.program.reach(launch.dispatch().entry + 64, {mode}));
+  EXPECT_LT(state.program.instruction_count(), 140'000);
+  EXPECT_FALSE(blocks.front().expired());
+  EXPECT_TRUE(blocks[400].expired());
+}
+
+TEST_F(Tiers, CodeRunsOnOnceTheCacheOfBlocksIsFull) {
+  Launch launch(kInManyModes, 1);
+  for (const sim::CheckSet checks : {sim::CheckSet{}, sim::kAllChecks}) {
+    EXPECT_THAT(launch.run({.checks = checks}), Not(HasSubstr(" at ")));
+    EXPECT_EQ(launch.first_word(), 200 * 1000 * 3);
+  }
+}
+
+TEST_F(Tiers, AnEndlessLoopWithABarrierStopsAlmostAsSoonInALargeGrid) {
+  const auto instructions_in = [](uint32_t workgroups) {
+    Launch launch(R"(
+      v_lshlrev_b32 v1, 2, v0
+      again:
+      ds_store_b32 v1, v2
+      s_barrier
+      ds_load_b32 v2, v1
+      s_barrier
+      s_branch again)",
+                  workgroups);
+    const std::string seen = launch.run({.threads = 1, .max_instructions = 200'000});
+    EXPECT_THAT(seen, HasSubstr("has not ended after 200000 instructions"));
+    return std::stoull(seen);
+  };
+  EXPECT_LT(instructions_in(1000), 3 * instructions_in(1));
 }
 
 TEST_F(Tiers, AnAccessThatKeepsChangingItsBufferGoesBackToItsHandler) {
