@@ -3,7 +3,8 @@
 # program.
 set -euo pipefail
 here=$(dirname "$0")
-gfxsim=${GFXSIM:-$here/../build/gfxsim}
+# That of this checkout, of the prefix that this example is installed in, or on the PATH.
+gfxsim=${GFXSIM:-$(PATH=$here/../build:$here/../../../../bin:$PATH command -v gfxsim || echo gfxsim)}
 program=$(mktemp)
 trap 'rm -f "$program"' EXIT
 

@@ -2,7 +2,8 @@
 # Compiles mandelbrot.cl for a GPU (the argument, or gfx1100) and runs it. GFXSIM names the program.
 set -euo pipefail
 here=$(dirname "$0")
-gfxsim=${GFXSIM:-$here/../build/gfxsim}
+# That of this checkout, of the prefix that this example is installed in, or on the PATH.
+gfxsim=${GFXSIM:-$(PATH=$here/../build:$here/../../../../bin:$PATH command -v gfxsim || echo gfxsim)}
 code=$(mktemp --suffix=.hsaco)
 trap 'rm -f "$code"' EXIT
 

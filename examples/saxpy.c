@@ -41,10 +41,11 @@ int main(int argc, char** argv) {
   must(gfxsim_run(launch, 1, &grid, &block, options, &report));
   fputs(report->text, stderr);
   printf("y[999] is %g, with %zu findings\n", y[999], report->finding_count);
+  const int status = report->finding_count == 0 ? 0 : 1;
 
   gfxsim_release(report);
   gfxsim_release(launch);
   gfxsim_release(module);
   gfxsim_release(device);
-  return 0;
+  return status;
 }

@@ -3,6 +3,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,7 +12,18 @@ from pathlib import Path
 import numpy as np
 
 HERE = Path(__file__).resolve().parent
-GFXSIM = Path(os.environ.get("GFXSIM", HERE.parent / "build" / "gfxsim")).resolve()
+
+
+def find_gfxsim() -> Path:
+    """GFXSIM, or that of this checkout, of this example's prefix, or on the PATH."""
+    nearby = f"{HERE}/../build:{HERE}/../../../../bin"
+    named = os.environ.get("GFXSIM")
+    found = shutil.which(named) if named else (
+        shutil.which("gfxsim", path=nearby) or shutil.which("gfxsim")
+    )
+    if found is None:
+        sys.exit("gfxsim was not found; put it on the PATH, or name it in GFXSIM")
+    return Path(found).absolute()
 
 
 def main(target: str, folder: Path) -> None:
@@ -25,7 +37,7 @@ def main(target: str, folder: Path) -> None:
         "run saxpy.hsaco --grid 4 --block 256 --report report.json "
         "--arg u32:1000 --arg f32:2.5 --arg in:x.npy --arg inout:y.npy:result.npy"
     )
-    subprocess.run([GFXSIM, *launch.split()], cwd=folder, check=True)
+    subprocess.run([find_gfxsim(), *launch.split()], cwd=folder, check=True)
 
     np.testing.assert_allclose(np.load(folder / "result.npy"), 2.5 * x + y, rtol=1e-6)
     report = json.loads((folder / "report.json").read_text())

@@ -5,6 +5,7 @@ With GFXSIM_FROM_GIT=1 it also has pip build the last commit, which takes as lon
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -69,6 +70,10 @@ class Packages(unittest.TestCase):
         prefix = (self.folder / "first").rename(self.folder / "prefix")
         self.use_program(prefix / "bin/gfxsim")
         self.find_help(prefix)
+        examples = prefix / "share/doc/gfxsim/examples"
+        self.assertEqual(self.call(examples / "mandelbrot.sh").count("\n"), 25)
+        self.assertIn("agrees with NumPy", self.call(sys.executable, examples / "saxpy.py"))
+        self.call(examples / "histogram.sh")
 
         self.call("cmake", "-S", Path(__file__).parent / "user", "-B", "user", "-GNinja",
                   f"-DCMAKE_PREFIX_PATH={prefix}")
@@ -79,6 +84,12 @@ class Packages(unittest.TestCase):
                           PKG_CONFIG_PATH="prefix/lib/pkgconfig")
         self.call("cc", "-std=c99", ROOT / "examples/saxpy.c", *flags.split(), "-o", "saxpy")
         self.call("./saxpy", "saxpy.hsaco", LD_LIBRARY_PATH=prefix / "lib")
+
+    def test_examples_that_were_copied_find_the_program_on_the_path(self):
+        examples = shutil.copytree(ROOT / "examples", self.folder / "examples")
+        path = f"{BUILD}:{os.environ['PATH']}"
+        self.assertEqual(self.call(examples / "mandelbrot.sh", PATH=path).count("\n"), 25)
+        self.assertIn("agrees", self.call(sys.executable, examples / "saxpy.py", PATH=path))
 
     def test_deb(self):
         self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
