@@ -41,6 +41,28 @@ std::string describe(const Difference::Side& side, const Reader& reader) {
              side.wave.value(), side.lane ? fmt::format(", lane {}", *side.lane) : "");
 }
 
+/// The status is 0 only if nothing that could have differed is missing.
+ExitStatus report_agreement(const Comparison& comparison, bool is_whole) {
+  if (is_whole && !comparison.has_records)
+    throw InputError("neither trace has an instruction, so there is nothing to compare");
+  const std::string by_stores =
+      counted(comparison.stored_bytes, "stored byte") + " of different binaries";
+  const std::string by_instructions = counted(comparison.instructions, "instruction");
+  const std::string compared = comparison.instructions == 0 ? by_stores
+                               : comparison.stored_bytes == 0
+                                   ? by_instructions
+                                   : by_instructions + " and " + by_stores;
+  if (is_whole && comparison.lacks_outcome) {
+    print_result(
+        fmt::format("{} agree, but atomics and global variables cannot be compared\n"
+                    "  an older gfxsim did not record what they left; record both traces again\n",
+                    compared));
+    return ExitStatus::findings;
+  }
+  print_result(fmt::format("no difference in {}{}\n", is_whole ? "" : "the first ", compared));
+  return is_whole ? ExitStatus::ok : ExitStatus::findings;
+}
+
 }  // namespace
 
 ExitStatus execute(const TraceShowRequest& request) {
@@ -63,24 +85,15 @@ ExitStatus execute(const TraceExportRequest& request) {
 ExitStatus execute(const TraceDiffRequest& request) {
   Reader a(request.paths[0]);
   Reader b(request.paths[1]);
-  const auto [difference, instructions, stored_bytes] = compare(a, b);
+  const Comparison comparison = compare(a, b);
+  const std::optional<Difference>& difference = comparison.difference;
   warn_if_cut_off(a);
   warn_if_cut_off(b);
-  if (!difference) {
-    // What one of them lacks may have differed.
-    const bool is_whole = !a.is_cut_off() && !b.is_cut_off();
-    const std::string by_stores = counted(stored_bytes, "stored byte") + " of different binaries";
-    const std::string by_instructions = counted(instructions, "instruction");
-    print_result(fmt::format("no difference in {}{}\n", is_whole ? "" : "the first ",
-                             instructions == 0   ? by_stores
-                             : stored_bytes == 0 ? by_instructions
-                                                 : by_instructions + " and " + by_stores));
-    return is_whole ? ExitStatus::ok : ExitStatus::findings;
-  }
+  if (!difference) return report_agreement(comparison, !a.is_cut_off() && !b.is_cut_off());
   const auto& workgroup = difference->workgroup;
   print_result(
-      fmt::format("{}\n  in: launch {} ({}){}\n{}{}", difference->summary, difference->launch,
-                  sim::one_line(sim::short_name(difference->kernel)),
+      fmt::format("{}\n  in: launch {} ({}){}\n{}{}", sim::one_line(difference->summary),
+                  difference->launch, sim::one_line(sim::short_name(difference->kernel)),
                   workgroup ? fmt::format(", workgroup ({})", fmt::join(*workgroup, ", ")) : "",
                   describe(difference->sides[0], a), describe(difference->sides[1], b)));
   return ExitStatus::findings;

@@ -1,3 +1,3 @@
 target_sources(gfxsim_core PRIVATE
-  blocks.cpp diff.cpp filter.cpp metadata.cpp reader.cpp recorders.cpp records.cpp
-  stores.cpp tracer.cpp wave_order.cpp)
+  blocks.cpp changes.cpp diff.cpp filter.cpp metadata.cpp outcome.cpp reader.cpp recorders.cpp
+  records.cpp stores.cpp tracer.cpp wave_order.cpp)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/trace/outcome.h"
 #include "sim/trace/stores.h"
 
 namespace gfxsim::sim::trace {
@@ -120,9 +121,11 @@ Found compare_endings(const Reader& a, const Reader& b, bool is_one_binary) {
     const auto& fault = reader.ending()->fault;
     return fault ? fmt::format("{} [{}]", fault->message, fault->kind) : "no fault";
   };
-  const bool is_alike = is_one_binary
-                            ? what(a) == what(b)
-                            : a.ending()->fault.has_value() == b.ending()->fault.has_value();
+  const auto kind = [](const Reader& reader) {
+    const auto& fault = reader.ending()->fault;
+    return fault ? std::optional(fault->kind) : std::nullopt;
+  };
+  const bool is_alike = is_one_binary ? what(a) == what(b) : kind(a) == kind(b);
   return is_alike ? Found() : between("the launches end differently", what(a), what(b));
 }
 
@@ -143,8 +146,11 @@ Found compare_launches(Reader& first, Reader& second, Comparison& comparison) {
   const bool is_one_binary = std::tie(a.kernel, a.target, a.code_digest, a.wave_size) ==
                              std::tie(b.kernel, b.target, b.code_digest, b.wave_size);
   Found found = is_one_binary ? compare_instructions(first, second, comparison.instructions)
-                              : compare_stores(first, second, comparison.stored_bytes);
-  return found ? found : compare_endings(first, second, is_one_binary);
+                              : compare_stores(first, second, comparison);
+  comparison.has_records |= comparison.instructions != 0;
+  if (found || first.is_cut_off() || second.is_cut_off()) return found;
+  if (Found ending = compare_endings(first, second, is_one_binary)) return ending;
+  return has_outcome(first) && has_outcome(second) ? compare_outcomes(first, second) : Found();
 }
 
 }  // namespace

@@ -30,6 +30,12 @@ struct Comparison {
   // How much was found equal.
   uint64_t instructions = 0;  // in launches of one binary
   uint64_t stored_bytes = 0;  // in launches of two
+
+  bool has_records = false;
+
+  /// Launches of two binaries had atomics or stores to global variables, and a trace does not hold
+  /// what those left.
+  bool lacks_outcome = false;
 };
 
 /// Throws InputError if the traces cannot be compared, because they were filtered differently.

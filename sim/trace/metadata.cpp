@@ -46,13 +46,28 @@ std::string to_json(const Names& added) {
   return document({{"instructions", sites}, {"registers", added.registers}});
 }
 
-void add_names(std::string_view json, Names& names) {
+std::string to_json(const MemoryImage& added) {
+  Json memory = Json::array();
+  for (const auto& [variable, pieces] : added) {
+    for (const auto& [at, digits] : pieces)
+      memory.push_back({{"variable", variable}, {"at", at}, {"bytes", digits}});
+  }
+  return document(
+      {{"instructions", Json::array()}, {"registers", Json::array()}, {"memory", memory}});
+}
+
+void add_names(std::string_view json, Names& names, MemoryImage& memory) {
   reading(json, [&](const ParsedJson& in) {
     for (const ParsedJson& site : in.at("instructions")) {
       names.sites.push_back({site.at("offset"), site.at("text"), site.at("cycles")});
       if (site.contains("file")) names.sites.back().source = {site.at("file"), site.at("line")};
     }
     for (const ParsedJson& name : in.at("registers")) names.registers.push_back(name);
+    if (!in.contains("memory")) return;
+    for (const ParsedJson& piece : in.at("memory")) {
+      memory[piece.at("variable").get<std::string>()][piece.at("at").get<uint64_t>()] =
+          piece.at("bytes").get<std::string>();
+    }
   });
 }
 
@@ -63,12 +78,30 @@ std::string to_json(const Ending& ending) {
                     {"offset", fault->offset}, {"workgroup", fault->workgroup},
                     {"wave", fault->wave},     {"lane", or_null(fault->lane)}};
   }
+  if (ending.cancelled) out["cancelled"] = true;
+  if (ending.variables) {
+    Json& list = out["variables"] = Json::array();
+    for (const auto& [name, variable] : *ending.variables) {
+      list.push_back({{"name", name},
+                      {"address", variable.address},
+                      {"size", variable.size},
+                      {"changed", variable.changed}});
+    }
+  }
   return document(out);
 }
 
 Ending read_ending(std::string_view json) {
   return reading(json, [](const ParsedJson& in) {
     Ending ending{in.at("wave_instructions")};
+    ending.cancelled = in.contains("cancelled") && in.at("cancelled").get<bool>();
+    if (in.contains("variables")) {
+      ending.variables.emplace();
+      for (const ParsedJson& variable : in.at("variables")) {
+        (*ending.variables)[variable.at("name").get<std::string>()] = {
+            variable.at("address"), variable.at("size"), variable.at("changed")};
+      }
+    }
     if (!in.contains("fault")) return ending;
     const ParsedJson& fault = in.at("fault");
     ending.fault = {fault.at("kind"), fault.at("message"), fault.at("offset"),

@@ -11,10 +11,11 @@ namespace gfxsim::sim::trace {
 
 std::string to_json(const Launch& launch);
 std::string to_json(const Names& added);
+std::string to_json(const MemoryImage& added);
 std::string to_json(const Ending& ending);
 
 Launch read_launch(std::string_view json);
-void add_names(std::string_view json, Names& names);
+void add_names(std::string_view json, Names& names, MemoryImage& memory);
 Ending read_ending(std::string_view json);
 
 }  // namespace gfxsim::sim::trace

@@ -20,6 +20,7 @@ bool Reader::next_launch() {
     if (kind != BlockKind::launch) throw InputError("damaged: a block belongs to no launch");
     launch_ = read_launch(blocks_.content());
     names_ = {};
+    memory_.clear();
     ending_.reset();
     return in_launch_ = true;
   });
@@ -40,9 +41,10 @@ void Reader::read_block() {
   if (kind == BlockKind::records) {
     records_ = {blocks_.content(), launch_.wave_size};
   } else if (kind == BlockKind::names) {
-    add_names(blocks_.content(), names_);
+    add_names(blocks_.content(), names_, memory_);
   } else if (kind == BlockKind::ending) {
     ending_ = read_ending(blocks_.content());
+    is_cut_off_ |= ending_->cancelled;
     in_launch_ = false;
   } else if (!kind || kind == BlockKind::launch) {  // which another process went on with
     has_read_launch_ = kind.has_value();

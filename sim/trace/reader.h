@@ -29,7 +29,10 @@ class Reader {
   /// After the launch's last record. None if the file is cut off before that.
   const std::optional<Ending>& ending() const { return ending_; }
 
-  /// Whether the file has turned out to stop inside a launch or a block.
+  /// Likewise. It is empty unless the ending lists variables.
+  const MemoryImage& memory() const { return memory_; }
+
+  /// Whether the file has turned out to stop inside a launch or a block, or a launch was cancelled.
   bool is_cut_off() const { return is_cut_off_; }
 
  private:
@@ -40,6 +43,7 @@ class Reader {
   RecordReader records_;
   Launch launch_;
   Names names_;
+  MemoryImage memory_;
   Record record_;
   std::optional<Ending> ending_;
   bool in_launch_ = false;

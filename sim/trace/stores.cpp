@@ -5,6 +5,8 @@
 #include <ranges>
 #include <vector>
 
+#include "sim/trace/outcome.h"
+
 namespace gfxsim::sim::trace {
 namespace {
 
@@ -38,6 +40,10 @@ class Stores {
   explicit Stores(Reader& reader) : reader_(reader), next_(reader.next_record()) {}
 
   const Record* next() const { return next_; }
+
+  /// Whether it has met atomics or stores to global variables, which only the outcome can judge.
+  bool has_skipped_writes() const { return has_skipped_writes_; }
+
   std::optional<Rank> next_rank() const {
     if (next_ == nullptr) return std::nullopt;
     return Rank{next_->wave.ordinal, next_->wave.wave * lanes() / 64};
@@ -48,7 +54,9 @@ class Stores {
     dwords_.clear();
     for (size_t settled = 0; next_rank() == rank; next_ = reader_.next_record()) {
       for (const Access& access : next_->accesses) {
-        if (access.kind == isa::AccessKind::store && access.space == Space::global) add(access);
+        if (access.space != Space::global) continue;
+        if (access.kind == isa::AccessKind::store) add(access);
+        if (access.kind == isa::AccessKind::atomic) has_skipped_writes_ = true;
       }
       if (dwords_.size() > 2 * settled + 4096) settled = settle();
     }
@@ -77,7 +85,10 @@ class Stores {
       for (unsigned i = 0; i < access.bytes; ++i, ++from) {
         const uint64_t address = access.addresses[lane] + i;
         // Each compiler lays global variables out in its own way.
-        if (module_start <= address && address < module_end) continue;
+        if (module_start <= address && address < module_end) {
+          has_skipped_writes_ = true;
+          continue;
+        }
         if (i == 0 || address % 4 == 0 || dwords_.empty()) {
           dwords_.push_back({.address = address / 4 * 4,
                              .site = std::min(next_->site, Dword::kNoSite),
@@ -107,6 +118,7 @@ class Stores {
   Reader& reader_;
   const Record* next_;
   std::vector<Dword> dwords_;
+  bool has_skipped_writes_ = false;
 };
 
 bool is_equal(const Dword& a, const Dword& b) {
@@ -122,11 +134,12 @@ void require_all_stores(const Launch& a, const Launch& b) {
 
 }  // namespace
 
-std::optional<Difference> compare_stores(Reader& a, Reader& b, uint64_t& equal) {
+std::optional<Difference> compare_stores(Reader& a, Reader& b, Comparison& comparison) {
   require_all_stores(a.launch(), b.launch());
   Stores first(a);
   Stores second(b);
   while (first.next() != nullptr || second.next() != nullptr) {
+    comparison.has_records = true;
     const bool first_leads = second.next() == nullptr ||
                              (first.next() != nullptr && first.next_rank() < second.next_rank());
     const Stores& leader = first_leads ? first : second;
@@ -137,7 +150,8 @@ std::optional<Difference> compare_stores(Reader& a, Reader& b, uint64_t& equal) 
     if (a.is_cut_off() || b.is_cut_off()) break;
 
     const auto [at_x, at_y] = std::ranges::mismatch(xs, ys, is_equal);
-    for (const Dword& same : std::span(xs.begin(), at_x)) equal += std::popcount(same.written);
+    for (const Dword& same : std::span(xs.begin(), at_x))
+      comparison.stored_bytes += std::popcount(same.written);
     const Dword* x = at_x != xs.end() ? &*at_x : nullptr;
     const Dword* y = at_y != ys.end() ? &*at_y : nullptr;
     if (x == nullptr && y == nullptr) continue;
@@ -149,6 +163,8 @@ std::optional<Difference> compare_stores(Reader& a, Reader& b, uint64_t& equal) 
                       {first.describe(x), second.describe(y)},
                       workgroup};
   }
+  if (first.has_skipped_writes() || second.has_skipped_writes())
+    comparison.lacks_outcome |= !has_outcome(a) || !has_outcome(b);
   return std::nullopt;
 }
 

@@ -5,8 +5,8 @@
 namespace gfxsim::sim::trace {
 
 /// Compares what each work-item of two launches leaves in global memory, however its stores are
-/// ordered and split. Adds the bytes that agree to `equal`.
-std::optional<Difference> compare_stores(Reader& a, Reader& b, uint64_t& equal);
+/// ordered and split. Adds the bytes that agree to `comparison`.
+std::optional<Difference> compare_stores(Reader& a, Reader& b, Comparison& comparison);
 
 /// Little-endian bytes as one number.
 std::string hexadecimal(std::span<const std::byte> bytes);

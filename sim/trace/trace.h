@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,6 +42,25 @@ struct Names {
   std::vector<std::string> registers;
 };
 
+/// Runs of bytes by where they start. A byte is two hexadecimal digits, or kUnchanged.
+using Pieces = std::map<uint64_t, std::string>;
+inline constexpr std::string_view kUnchanged = "__";
+
+/// What a launch left in global memory. Under the empty name are the bytes of buffers that it
+/// changed, by address. Under a variable's name are its bytes by offset, and any others are zero.
+using MemoryImage = std::map<std::string, Pieces>;
+
+/// A writable global variable.
+struct Variable {
+  uint64_t address = 0;
+  uint64_t size = 0;
+  bool changed = false;  // by this launch
+};
+using Variables = std::map<std::string, Variable>;  // by symbol
+
+/// Stands for a whole segment in which bytes have changed that no symbol covers.
+inline constexpr std::string_view kUnnamedData = "(unnamed data)";
+
 struct Ending {
   struct Fault {
     std::string kind;
@@ -53,6 +73,8 @@ struct Ending {
 
   uint64_t wave_instructions = 0;
   std::optional<Fault> fault;
+  bool cancelled = false;
+  std::optional<Variables> variables;  // none if the trace has no MemoryImage either
 };
 
 struct WaveId {

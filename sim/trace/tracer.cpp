@@ -6,6 +6,7 @@
 #include "sim/lowering/builder.h"
 #include "sim/lowering/mode_changes.h"
 #include "sim/report/diagnostic.h"
+#include "sim/trace/changes.h"
 #include "sim/trace/metadata.h"
 #include "sim/trace/wave_order.h"
 
@@ -15,7 +16,12 @@ namespace gfxsim::sim::trace {
 class Tracer::OpenLaunch {
  public:
   OpenLaunch(const Subject& subject, const Sink& sink, const Filter& for_filter)
-      : filter(for_filter), sink_(sink), entry_(subject.kernel.entry), lines_(subject.code) {
+      : filter(for_filter),
+        sink_(sink),
+        code_(subject.code),
+        base_(subject.base),
+        entry_(subject.kernel.entry),
+        lines_(subject.code) {
     std::string digests;
     for (const CodeSection& section : subject.code.sections)
       digests += digest(as_text(section.bytes));
@@ -29,6 +35,8 @@ class Tracer::OpenLaunch {
                                             {subject.base, subject.base + last.address + last.size},
                                             filter.terms()}));
   }
+
+  void follow(const Memory& memory) { changes.emplace(memory, code_, base_); }
 
   uint32_t add_site(const Builder& b) {
     unwritten_.sites.push_back({b.offset(), decoder::to_text(b.instruction()),
@@ -47,7 +55,8 @@ class Tracer::OpenLaunch {
 
   void end(const LaunchResult& result) {
     order.finish();
-    Ending ending{result.wave_instructions};
+    Ending ending{.wave_instructions = result.wave_instructions, .cancelled = result.cancelled};
+    if (changes) ending.variables = write_memory();
     if (const auto& fault = result.fault) {
       const auto& [offset, workgroup, wave, lane] = fault->place;
       ending.fault = {
@@ -57,6 +66,7 @@ class Tracer::OpenLaunch {
   }
 
   const Filter& filter;
+  std::optional<MemoryChanges> changes;
   WaveOrder order{[this](std::string_view records) {
     if (!unwritten_.sites.empty() || !unwritten_.registers.empty())
       write(BlockKind::names, to_json(std::exchange(unwritten_, {})));
@@ -66,8 +76,24 @@ class Tracer::OpenLaunch {
  private:
   void write(BlockKind kind, std::string_view content) { sink_(packer_.pack(kind, content)); }
 
+  Variables write_memory() {
+    constexpr size_t kPiecesInBlock = 256;
+    MemoryImage image;
+    size_t count = 0;
+    const auto flush = [&] { write(BlockKind::names, to_json(std::exchange(image, {}))); };
+    Variables variables =
+        changes->finish([&](const std::string& name, uint64_t at, std::string digits) {
+          image[name][at] = std::move(digits);
+          if (++count % kPiecesInBlock == 0) flush();
+        });
+    if (!image.empty()) flush();
+    return variables;
+  }
+
   const Sink& sink_;
   BlockPacker packer_;
+  const CodeObject& code_;
+  uint64_t base_;
   uint64_t entry_;
   LineTable lines_;
   Names unwritten_;
@@ -130,7 +156,9 @@ class GroupTrace : public Watch {
 
   void access(const Wave& wave, const AccessEvent& event) {
     WaveTrace& trace = waves_[wave.index];
-    if (trace.open != nullptr) trace.records().access(event);
+    if (trace.open == nullptr) return;
+    trace.records().access(event);
+    launch_.changes->note(event);
   }
 
   void end(const Wave& wave) override {
@@ -238,7 +266,9 @@ void Tracer::begin(const Subject& subject) {
 }
 
 std::unique_ptr<Observer> Tracer::new_observer(const LoweringContext& context) {
-  return launch_ != nullptr ? std::make_unique<TraceObserver>(*launch_, context.layout) : nullptr;
+  if (launch_ == nullptr) return nullptr;
+  launch_->follow(context.memory);
+  return std::make_unique<TraceObserver>(*launch_, context.layout);
 }
 
 void Tracer::end(const LaunchResult& result) {

@@ -273,6 +273,79 @@ TEST(TraceDiff, ComparesDifferentBinariesByWhatTheyStore) {
                                 HasSubstr("wave 0, lane 40"), HasSubstr("wave 1, lane 8")));
 }
 
+/// The trace of 128 work-items that run `body`, with `out` a buffer of zeros and `me` their number.
+Path trace_of_opencl(std::string_view globals, std::string_view body,
+                     const Gpu& gpu = {"gfx1100", 32}) {
+  const std::string source = fmt::format(R"({}
+    #define ADD(to, value) __atomic_fetch_add(to, value, __ATOMIC_RELAXED)
+    kernel void k(global uint* out) {{ const uint me = __builtin_amdgcn_workitem_id_x(); {} }})",
+                                         globals, body);
+  const Path path = temporary_path();
+  EXPECT_THAT(run(compile_opencl(source, gpu), "--grid 1 --block 128 --trace " + path.string(),
+                  {Output<uint32_t>(4096).spec()}),
+              succeeds());
+  return path;
+}
+
+testing::Matcher<ProcessResult> differs(const std::string& said) {
+  return AllOf(testing::Field(&ProcessResult::status, 1),
+               testing::Field(&ProcessResult::out, HasSubstr(said)));
+}
+
+TEST(TraceDiff, ComparesWhatAtomicsLeaveHoweverTheyAreMerged) {
+  const Path ones = trace_of_opencl("", "ADD(out + 2000, 1);");
+  EXPECT_THAT(
+      diff(ones, trace_of_opencl("", "if (me == 0) ADD(out + 2000, 128); ADD(out, me >> 7);",
+                                 {"gfx900", 64})),
+      succeeds());
+  EXPECT_THAT(diff(ones, trace_of_opencl("", "ADD(out + 2000, 3);")),
+              AllOf(differs("0x______80"), differs("0x____0180")));
+  EXPECT_THAT(diff(trace_of_opencl("", "ADD(out + 2001, 1);"), ones), differs("unchanged"));
+}
+
+TEST(TraceDiff, ComparesGlobalVariablesByName) {
+  constexpr std::string_view kGlobals = "global uint a[128], b = 7; global uint* global p;";
+  constexpr std::string_view kBody = "a[me] = me; ADD(&b, 1); p = &a[3];";
+  const Path base = trace_of_opencl(kGlobals, kBody);
+  EXPECT_THAT(
+      diff(base, trace_of_opencl("global uint* global p; global uint pad[9], b = 7, a[128];", kBody,
+                                 {"gfx900", 64})),
+      succeeds());
+  EXPECT_THAT(
+      diff(base, trace_of_opencl(kGlobals, "a[me] = me + (me == 9); ADD(&b, 1); p = &a[3];")),
+      differs("byte 36 of the variable a"));
+  EXPECT_THAT(diff(base, trace_of_opencl(kGlobals, "a[me] = me; ADD(&b, 2); p = &a[3];")),
+              differs("the variable b"));
+  EXPECT_THAT(diff(base, trace_of_opencl(kGlobals, "a[me] = me; ADD(&b, 1); p = &a[4];")),
+              differs("the variable p"));
+  EXPECT_THAT(diff(trace_of_opencl("global uint a;", "a = 1;"),
+                   trace_of_opencl("global uint z;", "z = 1;")),
+              differs("only one launch changes the variable a"));
+  // These two have the same instructions.
+  EXPECT_THAT(diff(trace_of_opencl("global uint b = 1;", "ADD(&b, 1);"),
+                   trace_of_opencl("global uint b = 2;", "ADD(&b, 1);")),
+              differs("the variable b"));
+}
+
+TEST(TraceDiff, SeesWhichWorkItemStoredLast) {
+  const auto in_order = [](unsigned first, unsigned second) {
+    return trace_of_opencl("", fmt::format(R"(
+      if (me == {}) *out = me;
+      __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+      __builtin_amdgcn_s_barrier();
+      if (me == {}) *out = me;)",
+                                           first, second));
+  };
+  EXPECT_THAT(diff(in_order(1, 100), in_order(100, 1)), differs("leave different values"));
+}
+
+TEST(TraceDiff, DoesNotVouchForWhatATraceLacks) {
+  const Path old = kSourceRoot / "tests/cli/kernels/atomic_without_memory.trace";
+  EXPECT_THAT(diff(old, trace_of_opencl("", "ADD(out, 2);")), differs("record both traces again"));
+  const Path empty = Mix{.options = " --trace-only kernel=other"}.trace();
+  EXPECT_THAT(diff(empty, empty), is_refused("nothing to compare"));
+}
+
 TEST(TraceExport, GivesEachInstructionItsTime) {
   const Path out = temporary_path(".json");
   const Path trace = kSourceRoot / "traces/gfx900.trace";

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <bitset>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "sim/loader/code_object.h"
+#include "sim/state/memory.h"
+#include "sim/trace/trace.h"
+
+namespace gfxsim::sim::trace {
+
+/// Finds what a launch leaves in global memory. Its records cannot tell that: they have no values
+/// for atomics, and do not say which of two waves stored last.
+class MemoryChanges {
+ public:
+  using PieceSink = std::function<void(const std::string& variable, uint64_t at, std::string)>;
+
+  MemoryChanges(const Memory& memory, const CodeObject& code, uint64_t base)
+      : memory_(memory), code_(code), base_(base) {}
+
+  /// Before the access takes effect.
+  void note(const AccessEvent& event);
+
+  /// After the launch: gives `sink` the changed bytes of buffers, and the contents of the writable
+  /// variables, which it lists.
+  Variables finish(const PieceSink& sink) const;
+
+ private:
+  /// The part of a page that is in one region.
+  struct Page {
+    uint64_t address;
+    const std::byte* now;
+    std::vector<std::byte> before;
+    std::bitset<kPageBytes> written;
+
+    bool has_changed(size_t i) const { return written[i] && now[i] != before[i]; }
+  };
+
+  Page* page_at(uint64_t address);
+  bool is_in_module(uint64_t address) const;
+  Variables list_variables() const;
+
+  const Memory& memory_;
+  const CodeObject& code_;
+  uint64_t base_;
+  std::map<uint64_t, Page> pages_;  // by address
+  Page* latest_ = nullptr;
+};
+
+}  // namespace gfxsim::sim::trace
