@@ -11,7 +11,7 @@ ExitStatus execute(const DebugRequest& request) {
     return execute(request.run,
                    [&](const sim::Launch& launch) { return &session.instrument_for(launch); });
   } catch (const debug::Quit& quit) {
-    return quit.after_findings ? ExitStatus::findings : ExitStatus::ok;
+    return quit.status;
   }
 }
 

@@ -9,6 +9,7 @@
 #include "cli/debug/registers.h"
 #include "cli/debug/session.h"
 #include "cli/debug/views.h"
+#include "cli/log.h"
 #include "cli/text.h"
 #include "isa/error.h"
 
@@ -218,7 +219,15 @@ void Session::help(Operands& operands) {
 }
 
 void Session::quit(Operands& /*operands*/) {
-  if (!has_ended_) throw Quit{findings_shown_ != 0};
+  if (!has_ended_) {
+    // Earlier workgroups go on after a fault, so one may not have been announced yet.
+    if (const auto& workgroup = debugger_.faulted_workgroup()) {
+      log(Severity::error, fmt::format("workgroup ({}) has faulted; the launch's end would say how",
+                                       fmt::join(*workgroup, ", ")));
+      throw Quit{ExitStatus::fault};
+    }
+    throw Quit{findings_shown_ != 0 ? ExitStatus::findings : ExitStatus::ok};
+  }
   is_stopped_ = false;
 }
 

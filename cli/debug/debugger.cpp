@@ -48,6 +48,7 @@ class Debugger::GroupWatch : public sim::Watch {
       return;
     }
     // It has faulted, and only the launch's result says how.
+    if (!debugger_.faulted_) debugger_.faulted_ = live_.id;
     group->locate_waves(debugger_.code(), nullptr);
     group->preserve(debugger_.code().context().layout);
   }

@@ -54,6 +54,9 @@ class Debugger : public sim::Instrument {
   const std::list<Group>& resident_groups() const { return groups_; }
   bool has_started(const WorkgroupId& id) const;
 
+  /// The first workgroup to have faulted, if any has.
+  const std::optional<WorkgroupId>& faulted_workgroup() const { return faulted_; }
+
   /// Like `breakpoints`, these take effect when `on_stop` returns.
   void head_for(const Goal& goal) { goal_ = goal; }
   void detach() { is_attached_ = false; }
@@ -88,6 +91,7 @@ class Debugger : public sim::Instrument {
   bool is_attached_ = true;
   std::optional<Goal> goal_ = Goal{};  // at first, the start of the first wave
   std::optional<WaveId> ended_;
+  std::optional<WorkgroupId> faulted_;
   std::set<std::pair<int64_t, std::string_view>> known_findings_;  // by offset and rule
   std::vector<sim::Finding> unreported_;
 };

@@ -13,7 +13,7 @@ namespace gfxsim::cli::debug {
 
 /// Thrown through the launch, when its user leaves before the end.
 struct Quit {
-  bool after_findings;
+  ExitStatus status;  // of what had happened by then
 };
 
 /// Tells of each stop, and obeys commands until one lets the launch go on.

@@ -194,6 +194,20 @@ TEST(Debug, QuittingSavesBuffersOnlyAfterTheEnd) {
   EXPECT_TRUE(exists(out.path()));
 }
 
+TEST(Debug, QuittingDoesNotLoseAFaultThatAnEarlierWorkgroupOutlasts) {
+  // Workgroup 0 outlasts its turn, and workgroup 1 traps meanwhile.
+  const Path code = assemble_kernel(R"(s_cmp_eq_u32 s2, 0
+    s_cbranch_scc1 wait
+    s_trap 2
+    wait: s_sleep 1
+    s_add_u32 s2, s2, 1
+    s_cmp_lt_u32 s2, 3000000
+    s_cbranch_scc1 wait)",
+                                    {"gfx90a", 64});
+  EXPECT_THAT(debug(code, "--grid 2 --block 64", "break *32\ncontinue\nquit"),
+              ends_with_status(3, "workgroup (1, 0, 0) has faulted"));
+}
+
 TEST(Debug, ReadsALanesScratch) {
   const Path code =
       assemble_kernel("scratch_store_b32 off, v0, off offset:4", {"gfx1100", 32},
