@@ -4,6 +4,7 @@ find_package(spdlog REQUIRED)
 
 # All of the program but its command line, so that tests can reach the parsers.
 add_library(gfxsim_cli STATIC
+  argument_types.cpp file_format.cpp
   argument_spec.cpp buffers.cpp check_command.cpp debug_command.cpp decode_command.cpp
   disasm_command.cpp exec_command.cpp info_command.cpp isa_command.cpp isa_facts.cpp isa_json.cpp
   listing.cpp log.cpp npy.cpp progress_bar.cpp python_literal.cpp report_files.cpp run_command.cpp

@@ -80,6 +80,11 @@ ArgumentSpec parse_inout(std::string_view text) {
       {.input = parse_path(readings[0].first), .output = parse_path(readings[0].second)});
 }
 
+ArgumentSpec as_raw(ArgumentSpec spec) {
+  spec.buffer->raw = true;
+  return spec;
+}
+
 ArgumentSpec parse_alias(std::string_view text) {
   const size_t plus = text.find('+');
   const auto [argument, offset] = cut_at(text, plus);
@@ -97,6 +102,9 @@ ArgumentSpec parse_argument_spec(std::string_view text) {
   if (kind == "in") return buffer_argument({.input = parse_path(rest)});
   if (kind == "out") return parse_out(rest);
   if (kind == "inout") return parse_inout(rest);
+  if (kind == "in-raw") return as_raw(buffer_argument({.input = parse_path(rest)}));
+  if (kind == "out-raw") return as_raw(parse_out(rest));
+  if (kind == "inout-raw") return as_raw(parse_inout(rest));
   if (kind == "alias") return parse_alias(rest);
   if (kind == "local") return {.argument = sim::LocalArgument{parse_unsigned(rest)}};
   if (kind == "bytes") return {.argument = parse_bytes(rest)};

@@ -15,6 +15,7 @@ struct BufferSpec {
   std::optional<std::filesystem::path> input;
   std::optional<std::filesystem::path> output;
   uint64_t count = 0;
+  bool raw = false;  // its files are bare bytes, whatever their names and contents
 };
 
 struct AliasSpec {

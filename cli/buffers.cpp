@@ -2,12 +2,10 @@
 
 #include <sys/sysinfo.h>
 
-#include "cli/log.h"
+#include "cli/argument_types.h"
 
 namespace gfxsim::cli {
 namespace {
-
-bool is_npy(const std::filesystem::path& path) { return path.native().ends_with(".npy"); }
 
 /// Linux would promise more, and then kill the process that uses it.
 void require_host_memory(uint64_t bytes) {
@@ -19,22 +17,15 @@ void require_host_memory(uint64_t bytes) {
   }
 }
 
-void warn_if_numpys(const std::filesystem::path& path, sim::Bytes raw) {
-  if (!sim::as_text(raw).starts_with(kNpyMagic) && path.extension() != ".npz") return;
-  log(Severity::warning,
-      fmt::format("{} is NumPy's, but is read as raw bytes, header and all: only a name that ends "
-                  "in .npy is an array",
-                  path.string()));
-}
-
 }  // namespace
 
-Buffers::Buffers(std::span<const ArgumentSpec> specs, sim::Memory& memory,
-                 std::span<sim::Argument> arguments)
+Buffers::Buffers(std::span<const ArgumentSpec> specs, std::span<const sim::ParameterType> declared,
+                 sim::Memory& memory, std::span<sim::Argument> arguments)
     : buffers_(specs.size()) {
   for (size_t i = 0; i < specs.size(); ++i) {
     if (!specs[i].buffer) continue;
-    buffers_[i] = create(specs[i], memory, fmt::format("argument {}", i));
+    buffers_[i] =
+        create(specs[i], i, declared.empty() ? sim::ParameterType() : declared[i], memory);
     arguments[i] = sim::PointerArgument{buffers_[i].region->base};
   }
   for (size_t i = 0; i < specs.size(); ++i) {
@@ -42,25 +33,26 @@ Buffers::Buffers(std::span<const ArgumentSpec> specs, sim::Memory& memory,
   }
 }
 
-Buffers::Buffer Buffers::create(const ArgumentSpec& spec, sim::Memory& memory,
-                                const std::string& name) {
+Buffers::Buffer Buffers::create(const ArgumentSpec& spec, size_t index,
+                                const sim::ParameterType& declared, sim::Memory& memory) {
   Buffer buffer{.output = spec.buffer->output};
+  if (buffer.output && !spec.buffer->raw) buffer.output_format = format_of_output(*buffer.output);
   const auto allocate = [&](ArrayFormat format) {
     total_bytes_ += format.size_in_bytes();
     require_host_memory(total_bytes_);
-    buffer.region = &memory.allocate(format.size_in_bytes(), name);
+    buffer.region = &memory.allocate(format.size_in_bytes(), fmt::format("argument {}", index));
     buffer.format = std::move(format);
     return buffer.region->bytes();
   };
   if (const auto& path = spec.buffer->input) {
     sim::naming_file(path->native(), [&] {
       const sim::InputFile file(*path);
-      if (!is_npy(*path)) {
-        const auto raw = allocate(ArrayFormat::vector_of(*scalar_type_named("u8"), file.size()));
-        file.read(0, raw);
-        return warn_if_numpys(*path, raw);
-      }
+      const bool takes_numbers = !declared.required_element().empty();
+      if (spec.buffer->raw || format_of_input(*path, file, takes_numbers) == FileFormat::raw)
+        return file.read(0,
+                         allocate(ArrayFormat::vector_of(*scalar_type_named("u8"), file.size())));
       const NpyReader array(file);
+      require_matching_array(index, declared, array.format().element);
       array.read(allocate(array.format()));
     });
   } else {
@@ -96,7 +88,7 @@ void Buffers::save(sim::OutputFiles& files) && {
   for (const Buffer& buffer : buffers_) {
     if (!buffer.output) continue;
     std::string header;
-    if (is_npy(*buffer.output)) {
+    if (buffer.output_format == FileFormat::npy) {
       header = npy_header(buffer.format);
       swap_byte_order(buffer.format, buffer.region->bytes());
     }

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "cli/argument_spec.h"
+#include "cli/file_format.h"
 #include "cli/npy.h"
+#include "sim/loader/parameter_type.h"
 #include "sim/report/output_files.h"
 #include "sim/state/memory.h"
 
@@ -15,8 +17,9 @@ namespace gfxsim::cli {
 class Buffers {
  public:
   /// Allocates and fills each buffer, and points `arguments` at the buffers and their aliases.
-  Buffers(std::span<const ArgumentSpec> specs, sim::Memory& memory,
-          std::span<sim::Argument> arguments);
+  /// `declared` is empty if the kernel does not list its parameters.
+  Buffers(std::span<const ArgumentSpec> specs, std::span<const sim::ParameterType> declared,
+          sim::Memory& memory, std::span<sim::Argument> arguments);
 
   /// Throws InputError if the disks could not take the outputs now.
   void require_room_to_save() const;
@@ -29,9 +32,11 @@ class Buffers {
     const sim::Region* region = nullptr;  // null for an argument that is no buffer
     ArrayFormat format;
     std::optional<std::filesystem::path> output;
+    FileFormat output_format = FileFormat::raw;
   };
 
-  Buffer create(const ArgumentSpec& spec, sim::Memory& memory, const std::string& name);
+  Buffer create(const ArgumentSpec& spec, size_t index, const sim::ParameterType& declared,
+                sim::Memory& memory);
   uint64_t address_of(const AliasSpec& alias) const;
 
   std::vector<Buffer> buffers_;  // one for each argument

@@ -28,7 +28,10 @@ inline constexpr const char* kRun = R"(SPEC is one of:
   alias:N[+BYTES]        a pointer into the buffer of argument N, counted from 0
   local:BYTES            an OpenCL local pointer
   null                   a null pointer
-A path that ends in .npy is a NumPy array. Any other is raw bytes.
+An input is a NumPy array if it starts as one, and an output if its name ends in .npy.
+Other files are raw bytes, but archives, compressed files and text tables are refused:
+in-raw, out-raw and inout-raw take any file as bytes. Types must be those that the kernel
+declares, except that bytes and unsigned integers of the same width pass as bit patterns.
 
 The checks are constant-bus, operands, wait-states, waitcnt, races, uninit and implicit.
 
@@ -110,8 +113,9 @@ inline constexpr const char* kTraceShow = R"(Example:
 
 inline constexpr const char* kTraceDiff =
     R"(Two runs of one binary are compared instruction by instruction. Different binaries
-of one kernel are compared by what each work-item stored in global memory. The exit
-status is 1 if they differ.)";
+of one kernel are compared by what each work-item stored in global memory. Both are
+also compared by what they left in buffers and global variables, which covers atomics.
+The exit status is 1 if they differ.)";
 
 inline constexpr const char* kTraceExport = R"(Example:
   gfxsim trace export run.trace --workgroup 0 --perfetto run.json)";

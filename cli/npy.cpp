@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "cli/python_literal.h"
 #include "cli/text.h"
@@ -39,7 +40,20 @@ std::vector<uint64_t> read_shape(const PythonLiteral& tuple) {
 struct ItemLayout {
   uint64_t bytes = 0;
   std::vector<BigEndianRun> big_endian;
+  std::set<std::string> elements;  // the types of number in it
 };
+
+/// NumPy's name for a kind and a size. None for strings of bytes and for padding.
+std::set<std::string> element_names(char kind, uint64_t bytes) {
+  constexpr std::pair<char, std::string_view> kNames[] = {{'i', "int"},       {'u', "uint"},
+                                                          {'f', "float"},     {'c', "complex"},
+                                                          {'m', "timedelta"}, {'M', "datetime"}};
+  if (kind == 'b') return {"bool"};
+  for (const auto& [code, name] : kNames) {
+    if (code == kind) return {fmt::format("{}{}", name, 8 * bytes)};
+  }
+  return {};
+}
 
 /// A type such as `<f4` or `<M8[ns]`: a byte order, which may be left out, a kind and a size.
 ItemLayout read_simple_type(std::string_view type) {
@@ -52,8 +66,10 @@ ItemLayout read_simple_type(std::string_view type) {
   }
   const uint64_t bytes = checked_product(parse_unsigned(digits), {1});
   const uint64_t words = code[0] == 'c' ? 2 : 1;
-  if (type[0] != '>' || code[0] == 'S' || code[0] == 'V' || bytes <= words) return {bytes};
-  return {bytes, {{.count = words, .item_bytes = bytes / words}}};
+  ItemLayout layout{.bytes = bytes, .elements = element_names(code[0], bytes)};
+  if (type[0] == '>' && !layout.elements.empty() && bytes > words)
+    layout.big_endian.push_back({.count = words, .item_bytes = bytes / words});
+  return layout;
 }
 
 /// Puts an array of items at the end of a struct.
@@ -63,6 +79,7 @@ void append_field(ItemLayout& layout, ItemLayout item, const std::vector<uint64_
     layout.big_endian.push_back(
         {layout.bytes, bytes / item.bytes, item.bytes, std::move(item.big_endian)});
   }
+  layout.elements.merge(item.elements);
   layout.bytes = checked_product(layout.bytes + bytes, {1});
 }
 
@@ -112,7 +129,7 @@ NpyReader::NpyReader(const sim::InputFile& file) : file_(file) {
   std::array<std::byte, 12> start{};
   file.read(0, std::span(start).first(std::min<uint64_t>(start.size(), file.size())));
   if (!sim::as_text(start).starts_with(kNpyMagic)) {
-    throw InputError("this is not a NumPy array; a name without .npy would read it as raw bytes");
+    throw InputError("this is not a NumPy array");
   }
   const auto version = static_cast<unsigned>(start[6]);
   const auto minor = static_cast<unsigned>(start[7]);
@@ -132,6 +149,7 @@ NpyReader::NpyReader(const sim::InputFile& file) : file_(file) {
              .item_bytes = item.bytes,
              .big_endian = item.big_endian,
              .shape = read_shape(header.at("shape")),
+             .element = item.elements.size() == 1 ? *item.elements.begin() : "",
              .utf8 = version == 3};
   fortran_order_ = read_fortran_order(header.at("fortran_order"));
   if (format_.size_in_bytes() > file.size() - data_offset_) {

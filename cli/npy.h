@@ -27,7 +27,8 @@ struct ArrayFormat {
   uint64_t item_bytes = 1;
   std::vector<BigEndianRun> big_endian;  // within an item, as the file has it
   std::vector<uint64_t> shape;
-  bool utf8 = false;  // `descr` is UTF-8, not Latin-1
+  std::string element;  // NumPy's name for its numbers, or empty unless they are all of one type
+  bool utf8 = false;    // `descr` is UTF-8, not Latin-1
 
   static ArrayFormat vector_of(const ScalarType& type, uint64_t count);
 

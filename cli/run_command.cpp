@@ -1,5 +1,6 @@
 #include "cli/run_command.h"
 
+#include "cli/argument_types.h"
 #include "cli/buffers.h"
 #include "cli/log.h"
 #include "cli/progress_bar.h"
@@ -9,22 +10,6 @@
 
 namespace gfxsim::cli {
 namespace {
-
-/// `i32:2` for a float is the right size, and almost never what was meant.
-void warn_of_mistyped_values(const RunRequest& request, const sim::Kernel& kernel) {
-  const auto is_float = [](const ScalarType* type) {
-    return type->kind == ScalarType::Kind::floating;
-  };
-  for (size_t i = 0; i < kernel.metadata.parameters.size(); ++i) {
-    const std::string& declared_name = kernel.metadata.parameters[i].type_name;
-    const ScalarType* declared = element_of_opencl_type(declared_name);
-    const ScalarType* given = request.arguments[i].type;
-    if (declared == nullptr || given == nullptr || is_float(declared) == is_float(given)) continue;
-    log(Severity::warning,
-        fmt::format("argument {} is declared {}, and gets the bits of the {} unconverted", i,
-                    declared_name, given->name));
-  }
-}
 
 void warn_of_partial_workgroups(const sim::Launch& launch, const sim::Kernel& kernel) {
   sim::Launch whole = launch;
@@ -67,7 +52,8 @@ ExitStatus execute(const RunRequest& request, const Attach& attach) {
   sim::Launch launch = request.launch;
   for (const ArgumentSpec& spec : request.arguments) launch.arguments.push_back(spec.argument);
   sim::validate(launch, kernel, target);
-  warn_of_mistyped_values(request, kernel);
+  const std::vector<sim::ParameterType> declared = sim::parameter_types(kernel);
+  require_matching_types(request.arguments, declared);
   warn_of_partial_workgroups(launch, kernel);
   sim::OutputFiles files;
   plan_outputs(request, files);
@@ -75,7 +61,7 @@ ExitStatus execute(const RunRequest& request, const Attach& attach) {
   sim::Device device;
   const sim::Module module = sim::naming_file(
       request.file.path, [&] { return device.load(chosen.code, request.options); });
-  Buffers buffers(request.arguments, device.memory(), launch.arguments);
+  Buffers buffers(request.arguments, declared, device.memory(), launch.arguments);
   buffers.require_room_to_save();
   sim::RunOptions options = request.options;
   sim::Recorders recorders(request.recording, files);

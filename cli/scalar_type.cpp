@@ -17,18 +17,18 @@ namespace {
 using enum ScalarType::Kind;
 
 constexpr std::array kTypes{
-    ScalarType{"i8", signed_integer, 1, 0, "|i1", "char"},
-    ScalarType{"u8", unsigned_integer, 1, 0, "|u1", "uchar"},
-    ScalarType{"i16", signed_integer, 2, 0, "<i2", "short"},
-    ScalarType{"u16", unsigned_integer, 2, 0, "<u2", "ushort"},
-    ScalarType{"i32", signed_integer, 4, 0, "<i4", "int"},
-    ScalarType{"u32", unsigned_integer, 4, 0, "<u4", "uint"},
-    ScalarType{"i64", signed_integer, 8, 0, "<i8", "long"},
-    ScalarType{"u64", unsigned_integer, 8, 0, "<u8", "ulong"},
-    ScalarType{"f16", floating, 2, 10, "<f2", "half"},
-    ScalarType{"bf16", floating, 2, 7, "<u2", "__bf16"},
-    ScalarType{"f32", floating, 4, 23, "<f4", "float"},
-    ScalarType{"f64", floating, 8, 52, "<f8", "double"},
+    ScalarType{"i8", signed_integer, 1, 0, "|i1", "int8"},
+    ScalarType{"u8", unsigned_integer, 1, 0, "|u1", "uint8"},
+    ScalarType{"i16", signed_integer, 2, 0, "<i2", "int16"},
+    ScalarType{"u16", unsigned_integer, 2, 0, "<u2", "uint16"},
+    ScalarType{"i32", signed_integer, 4, 0, "<i4", "int32"},
+    ScalarType{"u32", unsigned_integer, 4, 0, "<u4", "uint32"},
+    ScalarType{"i64", signed_integer, 8, 0, "<i8", "int64"},
+    ScalarType{"u64", unsigned_integer, 8, 0, "<u8", "uint64"},
+    ScalarType{"f16", floating, 2, 10, "<f2", "float16"},
+    ScalarType{"bf16", floating, 2, 7, "<u2", "bfloat16"},
+    ScalarType{"f32", floating, 4, 23, "<f4", "float32"},
+    ScalarType{"f64", floating, 8, 52, "<f8", "float64"},
 };
 
 const ScalarType* find_type(std::string_view name, std::string_view ScalarType::* spelling) {
@@ -101,9 +101,8 @@ const ScalarType* scalar_type_named(std::string_view name) {
   return find_type(name, &ScalarType::name);
 }
 
-const ScalarType* element_of_opencl_type(std::string_view type_name) {
-  return find_type(type_name.substr(0, type_name.find_last_not_of("0123456789") + 1),
-                   &ScalarType::opencl_name);
+const ScalarType* scalar_type_for(std::string_view element) {
+  return find_type(element == "bool" ? "uint8" : element, &ScalarType::number_name);
 }
 
 std::vector<std::byte> parse_values(const ScalarType& type, std::string_view text) {

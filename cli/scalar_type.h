@@ -17,7 +17,7 @@ struct ScalarType {
   unsigned bytes;
   unsigned fraction_bits;
   std::string_view numpy_name;   // of the type that carries it in a .npy file
-  std::string_view opencl_name;  // as a code object's metadata spells it
+  std::string_view number_name;  // as sim/loader/parameter_type.h spells it
 };
 
 std::span<const ScalarType> scalar_types();
@@ -25,8 +25,8 @@ std::span<const ScalarType> scalar_types();
 /// Null if there is none.
 const ScalarType* scalar_type_named(std::string_view name);
 
-/// The element of an OpenCL scalar or vector type such as `float4`, or null.
-const ScalarType* element_of_opencl_type(std::string_view type_name);
+/// The one that carries a parameter's elements, such as "float32", or null.
+const ScalarType* scalar_type_for(std::string_view element);
 
 /// The bytes of comma-separated numbers, each rounded once to nearest even. Throws InputError on
 /// text that is no number, and on a number beyond the type's range.

@@ -5,14 +5,15 @@
 
 #include "cli/scalar_type.h"
 #include "cli/text.h"
+#include "sim/loader/parameter_type.h"
 
 namespace gfxsim::cli {
 namespace {
 
 constexpr uint32_t kUsualBlockSize = 256;
 
-std::string value_spec(const sim::Parameter& parameter) {
-  const ScalarType* type = element_of_opencl_type(parameter.type_name);
+std::string value_spec(const sim::Parameter& parameter, const sim::ParameterType& declared) {
+  const ScalarType* type = scalar_type_for(declared.element);
   if (type == nullptr && parameter.type_name.empty()) {
     type = scalar_type_named(fmt::format("u{}", 8 * uint64_t{parameter.size}));
   }
@@ -22,25 +23,25 @@ std::string value_spec(const sim::Parameter& parameter) {
   return fmt::format("{}:{}", type->name, fmt::join(std::vector<int>(size / type->bytes), ","));
 }
 
-std::string buffer_spec(const sim::Parameter& parameter, size_t index, uint32_t work_items) {
+std::string buffer_spec(const sim::Parameter& parameter, const sim::ParameterType& declared,
+                        size_t index, uint32_t work_items) {
   const bool plain_name =
       !parameter.name.empty() && std::ranges::all_of(parameter.name, [](unsigned char c) {
         return std::isalnum(c) != 0 || c == '_';
       });
   const std::string path = (plain_name ? parameter.name : fmt::format("arg{}", index)) + ".npy";
   if (parameter.read_only) return "in:" + path;
-  const std::string pointee = parameter.type_name.substr(0, parameter.type_name.find('*'));
-  const ScalarType* type = element_of_opencl_type(pointee);
+  const ScalarType* type = scalar_type_for(declared.element);
   if (type == nullptr) return fmt::format("out:{}:u32:{}", path, work_items);
-  const std::string_view lanes = std::string_view(pointee).substr(type->opencl_name.size());
-  const uint64_t width = lanes.empty() || lanes.size() > 2 ? 1 : parse_unsigned(lanes);
-  return fmt::format("out:{}:{}:{}", path, type->name, work_items * (width == 3 ? 4 : width));
+  const uint64_t width = declared.count == 3 ? 4 : declared.count;
+  return fmt::format("out:{}:{}:{}", path, type->name, work_items * width);
 }
 
-std::string spec_for(const sim::Parameter& parameter, size_t index, uint32_t work_items) {
+std::string spec_for(const sim::Parameter& parameter, const sim::ParameterType& declared,
+                     size_t index, uint32_t work_items) {
   switch (parameter.kind) {
-    case sim::ParameterKind::value: return value_spec(parameter);
-    case sim::ParameterKind::buffer: return buffer_spec(parameter, index, work_items);
+    case sim::ParameterKind::value: return value_spec(parameter, declared);
+    case sim::ParameterKind::buffer: return buffer_spec(parameter, declared, index, work_items);
     case sim::ParameterKind::local:
       return fmt::format("local:{}", uint64_t{work_items} * parameter.pointee_alignment);
     case sim::ParameterKind::opaque: break;
@@ -70,8 +71,10 @@ std::string Suggester::command_for(const sim::CodeObject& code, const sim::Kerne
   if (kernel_counts_.at(target) > 1) command += " --kernel " + shell_quoted(kernel.name);
   command += fmt::format(" --grid {} --block {}", fmt::join(std::vector<int>(dimensions, 1), ","),
                          fmt::join(std::span(block).first(dimensions), ","));
-  for (size_t index = 0; const sim::Parameter& parameter : metadata.parameters) {
-    command += " --arg " + spec_for(parameter, index++, block[0] * block[1] * block[2]);
+  const std::vector<sim::ParameterType> types = sim::parameter_types(kernel);
+  for (size_t i = 0; i < types.size(); ++i) {
+    command +=
+        " --arg " + spec_for(metadata.parameters[i], types[i], i, block[0] * block[1] * block[2]);
   }
   return command;
 }

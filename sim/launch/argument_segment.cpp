@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "isa/error.h"
+#include "sim/loader/parameter_type.h"
 #include "sim/services/protocol.h"
 #include "sim/state/align.h"
 #include "sim/state/memory.h"
@@ -25,7 +26,16 @@ uint32_t size_of(const Argument& argument) {
   return std::holds_alternative<PointerArgument>(argument) ? 8 : 4;
 }
 
-bool fits(const Argument& argument, const Parameter& parameter) {
+/// A value of no stated type may be a pointer, as in HIP's structs and in assembly. So may C++'s
+/// `uintptr_t`.
+bool may_hold_address(const Kernel& kernel, size_t index) {
+  if (!kernel.metadata.parameters[index].type_name.empty()) return false;
+  const std::string_view element = parameter_types(kernel)[index].element;
+  return element.empty() || element == "uint64";
+}
+
+bool fits(const Argument& argument, const Kernel& kernel, size_t index) {
+  const Parameter& parameter = kernel.metadata.parameters[index];
   if (std::holds_alternative<LocalArgument>(argument)) {
     return parameter.kind == ParameterKind::local;
   }
@@ -33,8 +43,7 @@ bool fits(const Argument& argument, const Parameter& parameter) {
   if (std::holds_alternative<ValueArgument>(argument)) {
     return parameter.kind == ParameterKind::value;
   }
-  // A value of no stated type may be a pointer, as in HIP's structs and in assembly.
-  return parameter.kind == ParameterKind::value ? parameter.type_name.empty()
+  return parameter.kind == ParameterKind::value ? may_hold_address(kernel, index)
                                                 : parameter.kind != ParameterKind::local;
 }
 
@@ -113,7 +122,7 @@ void validate_arguments(std::span<const Argument> arguments, const Kernel& kerne
                      parameters.size(), signature(kernel));
   }
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (fits(arguments[i], parameters[i])) continue;
+    if (fits(arguments[i], kernel, i)) continue;
     throw InputError("argument {} cannot be {}\n{}", i, describe(arguments[i]), signature(kernel));
   }
 }

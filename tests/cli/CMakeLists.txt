@@ -11,6 +11,7 @@ add_dependencies(gfxsim_test_program gfxsim)
 gfxsim_test(cli_test
   SOURCES buffers_test.cpp check_test.cpp diagnostics_test.cpp disassembly_test.cpp file_kinds_test.cpp
           launch_test.cpp outputs_test.cpp printf_test.cpp scalar_type_test.cpp usage_test.cpp
+          argument_types_test.cpp
   LIBRARIES gfxsim_cli gfxsim_test_program mpfr)
 gfxsim_test(limits_test SOURCES limits_test.cpp LIBRARIES gfxsim_test_program PkgConfig::FILE_FORMATS)
 gfxsim_test(trace_test SOURCES trace_test.cpp LIBRARIES gfxsim_test_program)

@@ -84,10 +84,64 @@ TEST_F(Buffers, AHeaderNeedNotBeLaidOutAsNumPyDoes) {
               testing::HasSubstr("not True or False"));
 }
 
-TEST_F(Buffers, AnArrayUnderAnotherNameGetsAWarning) {
-  python("np.save(open(arg[0], 'wb'), [1]); np.savez(arg[1], [1])", {at("a.dat"), at("a.npz")});
-  EXPECT_THAT(pass("in:" + at("a.dat")), ends_with_status(0, "read as raw bytes"));
-  EXPECT_THAT(pass("in:" + at("a.npz")), ends_with_status(0, "read as raw bytes"));
+TEST_F(Buffers, AnArrayIsKnownByItsContent) {
+  for (const char* name : {"a.dat", "a.NPY", "a", "a.csv"}) {
+    python("np.save(open(arg[0], 'wb'), np.array([97, 98], 'u1'))", {at(name)});
+    EXPECT_EQ(pass("inout:" + at(name) + ":/dev/stdout").out, "ab") << name;
+  }
+  EXPECT_EQ(output_of({"sh", "-c", R"(cat "$2" | "$0" run "$1" --kernel untouched --grid 1 \
+                                      --block 1 --arg inout:/dev/stdin:/dev/stdout)",
+                       kProgram, compiled("basic.cl"), at("a")}),
+            "ab");
+}
+
+TEST_F(Buffers, OtherFormatsAreRefusedByNameUnlessTheirBytesAreAskedFor) {
+  python(R"(
+import bz2, gzip, io, lzma, pickle
+a = np.arange(12.).reshape(4, 3)
+def written(save, **options):
+    save(file := io.BytesIO(), a, **options)
+    return file.getvalue()
+npy, csv = written(np.save), written(np.savetxt, delimiter=",", header="x,y,z", comments="")
+for i, contents in enumerate([
+        written(np.savez), written(np.savez_compressed), gzip.compress(npy), bz2.compress(npy),
+        lzma.compress(npy), pickle.dumps(a), written(np.savetxt), csv,
+        csv.decode().encode("utf-16"), csv.decode().encode("utf-8-sig"),
+        b'name;value\r\n"a";1,5\r\n"b";2,5', b"[1, 2, 3]", b"42\n"]):
+    open(arg[0] + str(i), "wb").write(contents))",
+         {at("")});
+  std::vector<std::string> formats{".npz", ".npz", "gzip", "bzip2", "xz", "pickle"};
+  formats.resize(13, "a text table");
+  for (size_t i = 0; i < formats.size(); ++i) {
+    const std::string path = at(std::to_string(i));
+    EXPECT_THAT(pass("in:" + path), testing::AllOf(is_refused(formats[i]), is_refused("in-raw:")));
+    EXPECT_EQ(pass("inout-raw:" + path + ":/dev/stdout").out, read_file(path));
+  }
+  write_file(at("words.CSV"), "a,b\nc,d\n");
+  EXPECT_THAT(pass("in:" + at("words.CSV")), is_refused("by its name this is a text table"));
+  EXPECT_THAT(pass("in-raw:" + at("words.CSV")), succeeds());
+}
+
+TEST_F(Buffers, ProseIsBytesForAKernelThatTakesBytes) {
+  write_file(at("a.txt"), "There were 3 of them in the room.\nNobody spoke.\n");
+  EXPECT_THAT(pass("in:" + at("a.txt")), succeeds());
+  EXPECT_THAT(
+      run(compiled("basic.cl"), "--kernel forever --grid 1 --block 1", {"in:" + at("a.txt")}),
+      is_refused("by its name this is text"));
+  for (const char* bytes : {"1234", "\x1f\x8b", "PK", "\xff\xfe\x01", ""})
+    EXPECT_THAT(pass("in:" + temporary_file(bytes).string()), succeeds()) << bytes;
+}
+
+TEST_F(Buffers, NoOutputIsRawUnderANameThatPromisesOtherwise) {
+  EXPECT_THAT(pass("out:" + at("y.NPY") + ":f32:3"), succeeds());
+  EXPECT_EQ(python("print(np.load(arg[0]))", {at("y.NPY")}), "[0. 0. 0.]\n");
+  for (const char* name : {"y.npz", "y.csv", "y.TXT", "y.npy.gz", "y.json", "y.png"}) {
+    EXPECT_THAT(pass("out:" + at(name) + ":u8:3"), is_refused("out-raw:"));
+    EXPECT_THAT(pass("inout:" + at("y.NPY") + ":" + at(name)), is_refused(name));
+    EXPECT_FALSE(fs::exists(at(name)));
+    EXPECT_THAT(pass("out-raw:" + at(name) + ":u8:3"), succeeds());
+    EXPECT_EQ(read_file(at(name)), std::string(3, '\0'));
+  }
 }
 
 TEST_F(Buffers, OutStartsAsZerosOfItsType) {

@@ -124,7 +124,7 @@ TEST(Usage, BadSpecs) {
 TEST(Usage, LikelyMistakesGetAWarning) {
   const Output<float> out(3);
   EXPECT_THAT(
-      run(compiled("basic.cl"), "--kernel fill --grid 1 --block 1", {"i32:0", "i32:2", out.spec()}),
+      run(compiled("basic.cl"), "--kernel fill --grid 1 --block 1", {"i32:0", "u32:2", out.spec()}),
       ends_with_status(0, "warning: argument 1 is declared float"));
   EXPECT_THAT(run(compiled("basic.cl", {"gfx1100", 32}, {"-cl-uniform-work-group-size"}),
                   "--kernel nothing --global 3 --block 2"),
