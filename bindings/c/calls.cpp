@@ -12,6 +12,7 @@ namespace gfxsim::capi {
 namespace {
 
 thread_local std::string last_error;
+thread_local std::optional<std::string> release_failure;
 
 struct Registry {
   struct Entry {
@@ -50,6 +51,8 @@ gfxsim_status fail(gfxsim_status status, std::string_view message) noexcept {
   }
   return status;
 }
+
+void fail_release(std::string message) { release_failure = std::move(message); }
 
 gfxsim_status fail_with_current_exception() noexcept {
   try {
@@ -148,10 +151,13 @@ gfxsim_status gfxsim_release(const void* object) {
   return guarded([&] {
     Registry& all = registry();
     std::unique_lock lock(all.mutex);
-    const auto entry = all.entries.extract(object);
+    auto entry = all.entries.extract(object);
     lock.unlock();  // its destructor may wait for a device
     if (object != nullptr && entry.empty()) {
       throw gfxsim::InputError("the object was released already, or never made");
     }
+    release_failure.reset();
+    entry = {};
+    return release_failure ? fail(GFXSIM_INVALID, *release_failure) : GFXSIM_OK;
   });
 }

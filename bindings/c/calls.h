@@ -20,6 +20,9 @@ namespace gfxsim::capi {
 gfxsim_status fail(gfxsim_status status, std::string_view message) noexcept;
 gfxsim_status fail_with_current_exception() noexcept;
 
+/// For a destructor, which cannot throw: the gfxsim_release that this thread is in then fails.
+void fail_release(std::string message);
+
 /// The body of a C function. It returns nothing, or a status.
 template <class Body>
 gfxsim_status guarded(const Body& body) noexcept {

@@ -219,7 +219,9 @@ gfxsim_status gfxsim_run(gfxsim_launch* launch, unsigned dimensions, const uint6
     Loans loans(device, kernel, given.text("labels").value_or(""));
     loans.lend(self.arrays, request);
     sim::LaunchResult result = device.core.launch(placed.module, kernel, request, how);
-    if (result.cancelled) return fail(GFXSIM_CANCELLED, "the launch was cancelled");
+    // Earlier workgroups go on after a fault, which may be why they had to be cancelled.
+    if (result.cancelled && !result.fault)
+      return fail(GFXSIM_CANCELLED, "the launch was cancelled");
     return deliver(placed.locator.report_launch(kernel, std::move(result)), report);
   });
 }

@@ -4,6 +4,7 @@
 
 #include "bindings/c/results.h"
 #include "sim/loader/input_file.h"
+#include "sim/loader/parameter_type.h"
 #include "sim/report/file_check.h"
 #include "sim/report/names.h"
 #include "sim/report/remarks.h"
@@ -43,12 +44,16 @@ sim::FileOptions file_options(const Options& options) {
 
 const gfxsim_kernel* describe(const sim::CodeObject& code, const sim::Kernel& kernel,
                               Arena& arena) {
+  const std::vector<sim::ParameterType> types = sim::parameter_types(kernel);
   const auto describe_parameter = [&](const sim::Parameter& parameter) {
+    const sim::ParameterType& type = types[&parameter - kernel.metadata.parameters.data()];
     return arena.keep(gfxsim_parameter{.name = parameter.name.c_str(),
-                                       .type = parameter.type_name.c_str(),
+                                       .type = arena.text(type.name),
                                        .kind = parameter.value_kind.c_str(),
                                        .offset = parameter.offset,
-                                       .size = parameter.size});
+                                       .size = parameter.size,
+                                       .element = arena.text(type.required_element()),
+                                       .element_count = type.count});
   };
   return arena.keep(
       gfxsim_kernel{.name = kernel.name.c_str(),
@@ -88,9 +93,10 @@ Module::~Module() {
     try {
       device_->core.finalize(placed.module, {.max_instructions = placed.max_instructions});
     } catch (const std::exception& error) {
-      // Whichever call drops the last reference ends the module, so no status can tell of this.
-      std::fputs(to_text(sim::Remark{sim::Severity::warning, name_ + ": " + error.what()}).c_str(),
-                 stderr);
+      // Any call may drop the last reference, and few programs look at a release's status.
+      const std::string message = name_ + ": " + error.what();
+      std::fputs(to_text(sim::Remark{sim::Severity::warning, message}).c_str(), stderr);
+      fail_release(message);
     }
     device_->core.unload(placed.module);
   }
@@ -179,6 +185,13 @@ gfxsim_status gfxsim_find_kernel(gfxsim_module* module, const char* name,
     auto& result = output(kernel, "kernel");
     const auto self = object_of<Module>(module);
     result = self->view_of(*self->choose(optional_text(name)).kernel);
+  });
+}
+
+gfxsim_status gfxsim_match_numbers(const char* declared, const char* given) {
+  return guarded([&] {
+    if (!sim::numbers_match(required(declared, "declared"), required(given, "given")))
+      throw InputError("it holds {}, and the kernel declares {}", given, declared);
   });
 }
 

@@ -1,5 +1,7 @@
 #include "bindings/c/results.h"
 
+#include <cstdio>
+
 #include "sim/report/json_report.h"
 #include "sim/report/remarks.h"
 
@@ -109,7 +111,10 @@ gfxsim_status deliver(const sim::Report& report, const gfxsim_report** out) {
   const gfxsim_status status =
       report.faulted() ? fail(GFXSIM_FAULT, sim::to_text(sim::remark_on_fault(*report.run)))
                        : GFXSIM_OK;
-  if (out != nullptr) {
+  if (out == nullptr) {
+    for (const sim::Diagnostic& diagnostic : report.diagnostics)
+      std::fputs(text_of(sim::remarks_on(diagnostic, report.run.has_value())).c_str(), stderr);
+  } else {
     const auto arena = std::make_shared<Arena>();
     *out =
         static_cast<gfxsim_report*>(publish(arena, "report", ReportWriter(*arena).write(report)));

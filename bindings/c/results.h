@@ -5,7 +5,8 @@
 
 namespace gfxsim::capi {
 
-/// Hands the report to the caller, unless `out` is null, and gives the call's status.
+/// Hands the report to the caller, or its findings to standard error if `out` is null, and gives
+/// the call's status.
 gfxsim_status deliver(const sim::Report& report, const gfxsim_report** out);
 
 }  // namespace gfxsim::capi

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "bindings/c/module.h"
 #include "bindings/c/results.h"
 #include "sim/launch/lone_wave.h"
@@ -20,6 +22,7 @@ struct Wave {
   const sim::Kernel& kernel;
   Module::Placed& placed;
   sim::LoneWave core;
+  std::set<std::pair<int64_t, std::string>> delivered;  // the offset and rule of each finding
 };
 
 gfxsim_status with_wave(gfxsim_wave* handle, const auto& body) {
@@ -71,6 +74,12 @@ gfxsim_status gfxsim_wave_set(gfxsim_wave* wave, const char* name, uint64_t valu
 gfxsim_status gfxsim_wave_step(gfxsim_wave* wave, uint64_t count, const gfxsim_report** report) {
   clear_outputs(report);
   return with_wave(wave, [&](Wave& self) {
-    return deliver(self.placed.locator.report_launch(self.kernel, self.core.step(count)), report);
+    sim::LaunchResult result = self.core.step(count);
+    // A report covers the wave's whole life, but standard error should get each finding once.
+    std::erase_if(result.findings, [&](const sim::Finding& finding) {
+      return !self.delivered.emplace(finding.place.offset, finding.rule).second &&
+             report == nullptr;
+    });
+    return deliver(self.placed.locator.report_launch(self.kernel, std::move(result)), report);
   });
 }

@@ -34,3 +34,12 @@ kernel void spin(volatile global int* flags) {
   while (flags[1] == 0) {
   }
 }
+
+kernel void wait_for_a_trap(volatile global int* flags) {
+  if (ID != 0) {
+    flags[0] = 1;
+    __builtin_trap();
+  }
+  while (flags[1] == 0) {
+  }
+}

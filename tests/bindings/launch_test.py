@@ -23,6 +23,8 @@ import numpy as np
 from numpy.testing import assert_array_equal
 
 import gfxsim
+from gfxsim._library import Handle, call
+from gfxsim._reports import report_from
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parents[1] / "examples"
@@ -146,6 +148,26 @@ class Arrays(WithKernels):
         for dtype, words in (">i4", "big-endian"), (object, "objects"), (np.int64, "holds int64"):
             with self.assertRaisesRegex((TypeError, gfxsim.InputError), words):
                 self.launch("add_one", np.zeros(4, dtype), ints(4), 4)
+
+    def test_numbers_of_another_size_or_kind_are_refused_however_they_come(self):
+        device = self.module.device
+
+        class Tensor:
+            def __init__(self, array):
+                self.dtype, self.nbytes = f"torch.{array.dtype}", array.nbytes
+                self.data_ptr = lambda: array.ctypes.data
+
+        for wrap in np.asarray, gfxsim.strided, Tensor, device.upload, device.lend:
+            for dtype in "f4", "i8", "u8", "i2", "i1", "?":
+                with self.assertRaisesRegex(TypeError, f"holds {np.dtype(dtype)}.*int32.*view"):
+                    self.launch("add_one", wrap(np.zeros(16, dtype)), ints(4), 4)
+            for dtype in "i4", "u4", "u1":
+                out = ints(4)
+                self.launch("add_one", wrap(ints(4).view(dtype)), out, 4)
+                assert_array_equal(out, [1, 2, 3, 4])
+        fill = gfxsim.load(hip_object(), "gfx90a").kernel("fill<float>")
+        with self.assertRaisesRegex(TypeError, "holds int32, and the kernel declares float32"):
+            fill(ints(1), 3, bytes(8), grid=1, block=1)
 
     def test_exact_loads_may_not_end_past_an_array(self):
         source, out = ints(256), ints(256)
@@ -271,6 +293,46 @@ class GlobalVariables(unittest.TestCase):
         remember = gfxsim.load(opencl(HERE / "lifetime.cl")).kernel("remember")
         with self.assertRaisesRegex(gfxsim.InputError, "constructor.*after 3 instructions"):
             remember(None, grid=1, block=1, max_instructions=3)
+
+
+class NothingIsLost(unittest.TestCase):
+    def test_a_faulting_destructor_fails_the_release(self):
+        script = f"""
+import gfxsim
+module = gfxsim.load({opencl(HERE / "lifetime.cl")!r})
+module.variable("value")  # which runs the constructor, and leaves `where` null
+del module
+"""
+        said = subprocess.run([sys.executable, "-B"], input=script, text=True, capture_output=True)
+        self.assertRegex(said.stderr, "InputError: .*the destructor of a global variable faulted")
+
+    def test_cancelling_a_launch_keeps_the_fault_that_it_already_has(self):
+        flags = np.zeros(2, np.int32)
+        launch = Handle("create_launch", gfxsim.load(opencl())._handle, b"wait_for_a_trap")
+        call("add_array", launch, flags.ctypes.data, flags.nbytes, 0, 0)
+        grid, block = (ctypes.byref(ctypes.c_uint64(size)) for size in (2, 1))
+        with ThreadPoolExecutor(1) as pool:
+            how = (ctypes.c_char_p * 3)(b"threads=1", b"max-instructions=0")
+            running = pool.submit(report_from, "run", launch, 1, grid, block, how)
+            while flags[0] == 0 and not running.done():
+                time.sleep(0.001)
+            call("cancel", launch)
+        self.assertEqual(running.result().fault.place.workgroup, (1, 0, 0))
+
+    def test_findings_that_no_report_takes_go_to_standard_error(self):
+        script = r"""
+import ctypes, gfxsim
+from gfxsim._library import Handle, call, options
+code = "ds_read_b32 v1, v0\nv_mov_b32 v0, v1\ns_nop 0\ns_endpgm"
+wave = gfxsim.Wave("gfx900", code, checks="waitcnt")
+while not wave.ended:
+    call("wave_step", wave._handle, 1, None)
+launch = Handle("create_launch", gfxsim.load_assembly(code, "gfx900")._handle, None)
+one = ctypes.byref(ctypes.c_uint64(1))
+call("run", launch, 1, one, one, options(check="waitcnt"), None)
+"""
+        said = subprocess.run([sys.executable, "-B"], input=script, text=True, capture_output=True)
+        self.assertEqual((said.returncode, said.stderr.count("[waitcnt")), (0, 2), said.stderr)
 
 
 class Files(unittest.TestCase):

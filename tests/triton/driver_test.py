@@ -245,6 +245,11 @@ class Launches(unittest.TestCase):
         triton.testing.do_bench(lambda: copy[(1,)](ones, self.out, 1, WIDTH=64), warmup=0, rep=0)
         assert_array_equal(self.out, 1)
 
+    def test_a_compiled_kernel_refuses_tensors_of_another_type(self):
+        compiled = copy[(1,)](np.ones(64, np.float32), self.out, 1, WIDTH=64)
+        with self.assertRaisesRegex(TypeError, r"argument 0 \(source\): it holds float64"):
+            compiled[(1, 1, 1)](np.ones(64), self.out, 1, 64)
+
     def test_a_table_of_pointers(self):
         arrays = [np.full(1, value, np.float32) for value in (3, 4)]
         table = np.array([self.driver.device.lend(array).address for array in arrays])

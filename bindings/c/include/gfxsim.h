@@ -43,7 +43,8 @@ const char* gfxsim_version(void);
 /* The message of this thread's latest failure. It lasts until the thread's next one. */
 const char* gfxsim_last_error(void);
 
-/* Releases a handle, a listing or a report, in any order. NULL is ignored. */
+/* Releases a handle, a listing or a report, in any order. NULL is ignored. If a module ends with
+ * it, and a destructor of its global variables faults, the status is GFXSIM_INVALID. */
 gfxsim_status gfxsim_release(const void* object);
 
 /* ---- Targets and instructions ---- */
@@ -154,11 +155,19 @@ gfxsim_status gfxsim_read(gfxsim_device* device, uint64_t address, void* into, s
 
 typedef struct gfxsim_parameter {
   const char* name;
-  const char* type;
+  const char* type; /* from the metadata, or from a C++ kernel's symbol */
   const char* kind; /* as the metadata spells it: "by_value", "global_buffer"... */
   uint32_t offset;
   uint32_t size;
+  const char* element; /* the number that it is made of or points to, as NumPy names it: "float32".
+                          Empty for other types, and for a pointer to char or unsigned char */
+  uint32_t element_count; /* 4 for a float4 and for a pointer to them */
 } gfxsim_parameter;
+
+/* GFXSIM_INVALID if a kernel that reads `declared` numbers would misread `given` ones, which differ
+ * in size or kind. Both are named as an element is. "uint8", and unsigned integers of the same
+ * width, pass as bit patterns. So does any type that is no number. */
+gfxsim_status gfxsim_match_numbers(const char* declared, const char* given);
 
 typedef struct gfxsim_kernel {
   const char* name; /* its symbol */
@@ -217,7 +226,8 @@ gfxsim_status gfxsim_add_array(gfxsim_launch* launch, const void* array, size_t 
                                gfxsim_access access);
 
 /* Runs `grid` workgroups of `block` work-items, to the end or the first fault. `report` may be
- * NULL, and otherwise gets a report with GFXSIM_OK and GFXSIM_FAULT.
+ * NULL, and findings then go to standard error. Otherwise it gets a report with GFXSIM_OK and
+ * GFXSIM_FAULT.
  * Options: check=LIST, engine=auto|interp|jit, threads=N, max-instructions=N, dynamic-lds=BYTES,
  * stack=BYTES, global-offset=X[,Y[,Z]]; global=1 if `grid` counts work-items;
  * exact-loads=1 if no vector load may end past its array, not even within a 64-byte line;

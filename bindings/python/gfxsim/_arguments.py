@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import numbers
 import operator
-import re
 import struct
 from dataclasses import dataclass
 from typing import Any
@@ -12,29 +12,11 @@ from typing import Any
 import numpy as np
 
 from ._device import Buffer, Device
-from ._host import is_array, memory_of, require_device_format
-from ._library import Handle, InputError, call, unsigned
+from ._host import element_of, is_array, memory_of, require_device_format
+from ._library import Handle, InputError, call, text, unsigned
 
-# OpenCL's and the demangler's names of types, by their codes in the struct module.
-_CODES = {
-    name: code
-    for code, names in {
-        "?": "bool",
-        "b": "char,signed char,int8_t",
-        "B": "uchar,unsigned char,uint8_t",
-        "h": "short,int16_t",
-        "H": "ushort,unsigned short,uint16_t",
-        "i": "int,int32_t",
-        "I": "uint,unsigned int,uint32_t",
-        "q": "long,long long,int64_t,ptrdiff_t,intptr_t",
-        "Q": "ulong,unsigned long,unsigned long long,uint64_t,size_t,uintptr_t",
-        "e": "half,_Float16,__half",
-        "f": "float",
-        "d": "double",
-    }.items()
-    for name in names.split(",")
-}
-_VECTOR = re.compile(r"([a-z]+)(\d+)|HIP_vector_type<(.*), (\d+)u>|(.*) __vector\((\d+)\)")
+# The struct module's codes for the elements of parameters.
+_CODES = {np.dtype(code).name: code for code in "?bBhHiIqQefd"}
 
 
 @dataclass(frozen=True)
@@ -51,27 +33,20 @@ class Parameter:
     kind: str  # as the metadata spells it: "by_value", "global_buffer"...
     offset: int
     size: int
+    element: str = ""  # NumPy's name for the number that it is made of or points to
+    element_count: int = 1  # of a vector
 
 
-def parameter_types(demangled: str) -> list[str]:
-    """From the last parentheses of a C++ name. HIP's metadata has no types."""
-    types: list[str] = []
-    depth, end = 0, len(demangled) - 1
-    for i in reversed(range(len(demangled)) if demangled.endswith(")") else ()):
-        depth += (demangled[i] in ")>") - (demangled[i] in "(<")
-        if depth == 0 or (depth == 1 and demangled[i] == ","):
-            types.insert(0, demangled[i + 1:end].strip())
-            end = i
-        if depth == 0:
-            break
-    return types
-
-
-def _elements(type_name: str) -> tuple[str | None, int]:
-    """The code and the count of a number's or a vector's elements."""
-    vector = _VECTOR.fullmatch(type_name)
-    name, count = filter(None, vector.groups()) if vector else (type_name, "1")
-    return _CODES.get(name), int(count)
+@functools.cache
+def require_numbers(declared: str, given: str) -> None:
+    """Refuses an array whose numbers a kernel would misread, by the command line's rule."""
+    try:
+        call("match_numbers", text(declared), text(given))
+    except InputError as error:
+        raise TypeError(
+            f"{error}; convert it, or to pass its bits on purpose, view() it as uint8 "
+            "or as unsigned integers of the declared width"
+        ) from None
 
 
 def pack(code: str, value: Any) -> bytes:
@@ -90,8 +65,8 @@ def pack(code: str, value: Any) -> bytes:
 def _bytes_of(value: Any, parameter: Parameter | None) -> bytes:
     if isinstance(value, (bytes, bytearray, memoryview)):
         return bytes(value)
-    code, count = _elements(parameter.type if parameter else "")
-    if parameter and code:
+    if parameter and parameter.element in _CODES:
+        code, count = _CODES[parameter.element], parameter.element_count
         elements = np.ravel(np.array(value, object))
         if len(elements) != count:
             raise InputError(f"it takes {count} number{'s' * (count > 1)}, not {len(elements)}")
@@ -100,6 +75,7 @@ def _bytes_of(value: Any, parameter: Parameter | None) -> bytes:
         return packed + pack(code, 0) if is_padded else packed
     if isinstance(value, (np.generic, np.ndarray)):
         require_device_format(value)
+        require_numbers(parameter.element if parameter else "", element_of(value))
         return value.tobytes()
     raise TypeError(
         f"the code does not tell how to pass a {type(value).__name__}; "
@@ -112,24 +88,18 @@ def _takes_by_value(value: Any, parameter: Parameter | None) -> bool:
     if parameter is None or parameter.kind != "by_value":
         return False
     is_record = isinstance(value, np.ndarray) and value.dtype.names is not None
-    return is_record or parameter.size != 8 or _elements(parameter.type)[0] is not None
-
-
-def _require_element_size(array: Any, pointer_type: str) -> None:
-    """NumPy's default types are the 64-bit ones, and few kernels' are."""
-    code, _ = _elements(re.sub(r"( const| volatile)*\*( restrict)?$", "", pointer_type))
-    if code and isinstance(array, np.ndarray) and array.dtype.kind in "fiu":
-        if 1 != array.itemsize != struct.calcsize(code) != 1:
-            raise TypeError(f"the array holds {array.dtype}; convert it, or pass a view() of it")
+    return is_record or parameter.size != 8 or parameter.element != ""
 
 
 def add_argument(launch: Handle, device: Device, value: Any, parameter: Parameter | None) -> None:
     is_pointer = parameter is not None and parameter.kind == "global_buffer"
+    pointee = parameter.element if parameter and is_pointer else ""
     if isinstance(value, Local):
         call("add_local", launch, unsigned(value.size, "a size"))
     elif isinstance(value, Buffer):
         if value.device is not device:
             raise InputError("the buffer is on another device than the kernel")
+        require_numbers(pointee, value._element)
         call("add_pointer", launch, value.address)
     elif value is None or (is_pointer and isinstance(value, numbers.Integral)):
         call("add_pointer", launch, unsigned(value or 0, "an address"))
@@ -140,7 +110,7 @@ def add_argument(launch: Handle, device: Device, value: Any, parameter: Paramete
                 "the array is not contiguous; pass a copy, "
                 "or gfxsim.strided(array) if the kernel is told its strides"
             )
-        _require_element_size(value, parameter.type if parameter else "")
+        require_numbers(pointee, element_of(value))
         call("add_array", launch, memory.start, memory.size, memory.offset, memory.read_only)
     elif is_pointer:
         raise TypeError(f"it takes an array, a buffer or None, not a {type(value).__name__}")

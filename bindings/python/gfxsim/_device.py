@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._host import memory_of, require_device_format
+from ._host import element_of, memory_of, require_device_format
 from ._library import Handle, InputError, call, fetch, unsigned
 
 if TYPE_CHECKING:
@@ -38,7 +38,9 @@ class Device:
         memory = memory_of(array)
         call("lend", self._handle, memory.start, memory.size, memory.read_only)
         self._lenders[memory.start] = memory
-        return Buffer(self, memory.start, memory.size)
+        buffer = Buffer(self, memory.start, memory.size)
+        buffer._element = element_of(array)
+        return buffer
 
 
 class Buffer:
@@ -49,6 +51,7 @@ class Buffer:
         self.address = address
         self.size = size
         self._module: object = None  # that a variable is in
+        self._element = ""  # the type of its numbers, where one array has given them all
 
     def read(self, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
         """A copy, in one dimension."""
@@ -64,6 +67,8 @@ class Buffer:
             raise InputError(f"{contents.nbytes} bytes at offset {offset} do not fit in {self}")
         address = self.address + int(offset)
         call("write", self.device._handle, address, contents.ctypes.data, contents.nbytes)
+        element = element_of(contents)
+        self._element = element if contents.nbytes == self.size or element == self._element else ""
 
     def free(self) -> None:
         call("free", self.device._handle, self.address)

@@ -28,6 +28,23 @@ def is_array(value: object) -> bool:
     return isinstance(value, (np.ndarray, HostMemory)) or hasattr(value, "data_ptr")
 
 
+def _numbers_in(dtype: np.dtype[Any]) -> set[str]:
+    if dtype.names is None:
+        return {dtype.name}
+    return {name for field in dtype.names for name in _numbers_in(dtype[field].base)}
+
+
+def element_of(array: object) -> str:
+    """NumPy's name for the numbers in an array or a tensor, or "" if they have no one type."""
+    if isinstance(array, HostMemory):
+        return element_of(array.owner)
+    dtype = getattr(array, "dtype", "")
+    if isinstance(dtype, np.dtype):
+        names = _numbers_in(dtype)
+        return names.pop() if len(names) == 1 else ""
+    return str(dtype).removeprefix("torch.")
+
+
 def _spanned(
     owner: object, address: int, shape: Sequence[int], strides: Sequence[int], item_size: int,
     read_only: bool,
@@ -46,6 +63,8 @@ def _spanned(
 def require_device_format(array: Any) -> None:
     if array.dtype.hasobject:
         raise TypeError("an array of Python objects means nothing to a kernel")
+    if array.dtype.kind == "U":
+        raise TypeError("the array holds strings; convert it with astype()")
     if array.dtype != array.dtype.newbyteorder("<"):
         raise InputError("the array is big-endian; convert it with astype()")
 

@@ -41,6 +41,7 @@ _PARAMETERS: dict[str, list[Any]] = {
     "load_bytes": [_P, _P, c_size_t, _P, _P],
     "list_kernels": [_P, _P],
     "find_kernel": [_P, c_char_p, _P],
+    "match_numbers": [c_char_p, c_char_p],
     "find_variable": [_P, c_char_p, _P, _P],
     "check": [_P, _P, _P],
     "create_launch": [_P, c_char_p, _P],

@@ -8,13 +8,12 @@ import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, wait
 from ctypes import POINTER, byref, c_char_p, c_size_t, c_uint32, c_uint64
-from dataclasses import replace
 from typing import Any, SupportsIndex, Union
 
 import numpy as np
 
 from ._arguments import Parameter as Parameter
-from ._arguments import add_argument, parameter_types
+from ._arguments import add_argument
 from ._device import Buffer, Device
 from ._library import (
     Handle, InputError, call, fetch, fields_of, options, pointer_to, text, unsigned, until_null,
@@ -25,7 +24,10 @@ from ._reports import Report, conclude, report_from
 Checks = Union[str, Iterable[str]]
 Extent = Union[SupportsIndex, Sequence[SupportsIndex]]
 
-_PARAMETER = pointer_to(name=c_char_p, type=c_char_p, kind=c_char_p, offset=c_uint32, size=c_uint32)
+_PARAMETER = pointer_to(
+    name=c_char_p, type=c_char_p, kind=c_char_p, offset=c_uint32, size=c_uint32,
+    element=c_char_p, element_count=c_uint32,
+)
 _KERNEL = pointer_to(
     name=c_char_p, demangled=c_char_p, target=c_char_p,
     parameter_count=c_size_t, parameters=POINTER(_PARAMETER), wave_size=c_uint32, vgprs=c_uint32,
@@ -85,9 +87,7 @@ class Kernel:
         self.module = module
         fields = fields_of(pointer)
         parameters = [Parameter(**fields_of(one)) for one in until_null(fields["parameters"])]
-        types = parameter_types(fields["demangled"])
-        if len(types) == fields.pop("parameter_count"):
-            parameters = [replace(p, type=p.type or name) for p, name in zip(parameters, types)]
+        del fields["parameter_count"]
         vars(self).update(fields, parameters=tuple(parameters))
 
     def __call__(

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import pack
-from ._host import require_device_format, strided
+from ._arguments import pack, require_numbers
+from ._host import element_of, require_device_format, strided
 from ._library import InputError
 
 _CODES = {
@@ -16,6 +16,7 @@ _CODES = {
     "u1": "?", "u8": "B", "u16": "H", "u32": "I", "u64": "Q",
     "fp16": "e", "fp32": "f", "f32": "f", "fp64": "d",
 }
+_ELEMENTS = {name: np.dtype(code).name for name, code in _CODES.items()} | {"bf16": "bfloat16"}
 
 
 class Tensor(np.ndarray):  # type: ignore[type-arg]
@@ -65,10 +66,14 @@ def adapt(value: Any) -> Any:
     return value
 
 
-def _pointer(value: Any) -> object:
+def _pointer(value: Any, pointee: str = "") -> object:
+    if value is None or isinstance(value, int):
+        return value
     if type(value).__name__ == "TensorWrapper":  # from triton.reinterpret
-        value = value.base
-    return value if value is None or isinstance(value, int) else strided(value)
+        return strided(value.base)
+    # A kernel that is already compiled can be launched on tensors of any type.
+    require_numbers(_ELEMENTS.get(pointee, ""), element_of(value))
+    return strided(value)
 
 
 def flatten(number: int, name: str, signature: Any, value: Any) -> Iterator[tuple[str, object]]:
@@ -87,7 +92,7 @@ def flatten(number: int, name: str, signature: Any, value: Any) -> Iterator[tupl
 def _convert(signature: str, value: Any) -> Iterator[object]:
     """`signature` is the value's type, as Triton spells it."""
     if signature.startswith("*"):
-        yield _pointer(value)
+        yield _pointer(value, signature[1:].removeprefix("k"))  # "*k" points to constants
     elif signature.startswith("tensordesc"):
         # As the compiler takes it apart, and then as the front end does.
         yield _pointer(value.base)
