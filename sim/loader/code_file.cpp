@@ -10,6 +10,7 @@
 #include "sim/loader/bare_kernel.h"
 #include "sim/loader/file_kind.h"
 #include "sim/loader/input_file.h"
+#include "sim/loader/kpack.h"
 #include "sim/loader/option_name.h"
 #include "sim/loader/text_file.h"
 
@@ -147,7 +148,8 @@ std::set<std::string> visit_any_kind(const SharedBytes& file, const std::filesys
       return visit_only(read_assembly(text, path, options.target, options.wave64));
     chooser.choose_from(offers_in(bundle, path, options.wave64));
   } else {
-    for_each_bundle(file, [&](const Bundle& bundle) { chooser.choose_from(offers_in(bundle)); });
+    const auto choose = [&](const Bundle& bundle) { chooser.choose_from(offers_in(bundle)); };
+    if (!for_each_kpack_bundle(file, path, choose)) for_each_bundle(file, choose);
   }
   return std::move(chooser).finish();
 }
