@@ -11,7 +11,7 @@ add_library(gfxsim_cli STATIC
   scalar_type.cpp suggestion.cpp text.cpp trace_command.cpp trace_views.cpp words.cpp
   debug/code.cpp debug/commands.cpp debug/console.cpp debug/debugger.cpp debug/format.cpp
   debug/group.cpp debug/memory_view.cpp debug/places.cpp debug/registers.cpp debug/session.cpp
-  debug/views.cpp)
+  debug/views.cpp supervisor.cpp)
 target_link_libraries(gfxsim_cli
   PUBLIC gfxsim_core PRIVATE gfxsim_hip_session nlohmann_json::nlohmann_json spdlog::spdlog)
 
@@ -23,4 +23,4 @@ target_compile_definitions(gfxsim_command_line PUBLIC GFXSIM_VERSION="${PROJECT_
 add_executable(gfxsim main.cpp)
 target_link_libraries(gfxsim PRIVATE gfxsim_command_line)
 set_target_properties(gfxsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(gfxsim gfxsim_hip5 gfxsim_hip6 gfxsim_hip_redirect)
+add_dependencies(gfxsim gfxsim_hip5 gfxsim_hip6 gfxsim_hip7 gfxsim_hip_redirect)

@@ -5,11 +5,13 @@
 #include <cstring>
 
 #include <dlfcn.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bindings/hip/auditor/elf_probe.h"
+#include "bindings/hip/ledger.h"
 #include "cli/log.h"
+#include "cli/supervisor.h"
 #include "cli/text.h"
 #include "sim/loader/input_file.h"
 
@@ -38,7 +40,7 @@ void prepend(const char* variable, std::string list) {
 }
 
 void export_session(const hip::Session& session) {
-  setenv(hip::kSessionVariable, session.directory().c_str(), 1);
+  setenv(hip::kSessionVariable, session.name().c_str(), 1);
   prepend("LD_AUDIT", redirecting_library());
   // With an auditor, glibc lays out thread-local storage before it has seen any library. Those that
   // insist on a fixed place, as jemalloc does, need room, and AddressSanitizer misreads the rest.
@@ -46,45 +48,25 @@ void export_session(const hip::Session& session) {
   prepend("ASAN_OPTIONS", "intercept_tls_get_addr=0");
 }
 
-pid_t start(std::vector<std::string> command, const sigset_t& mask) {
-  std::vector<char*> argv(command.size() + 1);
-  std::ranges::transform(command, argv.begin(), [](std::string& word) { return word.data(); });
-  sigset_t defaults;
-  sigemptyset(&defaults);
-  sigaddset(&defaults, SIGXFSZ);
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &mask);
-  posix_spawnattr_setsigdefault(&attributes, &defaults);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, argv[0], nullptr, &attributes, argv.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) throw InputError("cannot run {}: {}", shell_quoted(command[0]), strerror(error));
-  return child;
+/// Where `posix_spawnp` finds it.
+std::filesystem::path program_file(const std::string& name) {
+  const char* folders = std::getenv("PATH");
+  if (name.find('/') != std::string::npos || folders == nullptr) return name;
+  for (const std::filesystem::path folder : split(folders, ':')) {
+    if (access((folder / name).c_str(), X_OK) == 0) return folder / name;
+  }
+  return name;
 }
 
-/// Gives the status as `waitpid` does. Signals are the program's to handle: it gets those that are
-/// sent to gfxsim, and has a terminal's already.
-int run_to_end(const std::vector<std::string>& command) {
-  sigset_t awaited;
-  sigset_t before;
-  sigemptyset(&awaited);
-  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) {
-    sigaddset(&awaited, signal);
-  }
-  std::signal(SIGCHLD, SIG_DFL);
-  sigprocmask(SIG_BLOCK, &awaited, &before);
-
-  const pid_t child = start(command, before);
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t info;
-    const int signal = sigwaitinfo(&awaited, &info);
-    if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
-  }
-  return status;
+/// The auditor never sees a program that is wholly static, or that runs as another user.
+void require_served(const std::string& program, hip::Session& session) {
+  if (session.has_served_hip()) return;
+  const hip::ElfProbe file(program_file(program).c_str());
+  if (!file.has_fat_binary() && !file.defines_hip()) return;
+  if (!session.outcome(0).errors.empty()) return;
+  session.add_error(program +
+                    " uses a HIP runtime that gfxsim cannot replace; it must be linked to "
+                    "libamdhip64.so, and must not be set-user-ID");
 }
 
 /// A shell stops its loop or script only if the command itself died of the interrupt.
@@ -97,20 +79,121 @@ void die_of_interrupt() {
   sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
 }
 
-void summarise(const hip::Outcome& outcome) {
-  if (outcome.launches == 0) return log(Severity::info, "no kernel was run");
-  // A test runner may have swallowed what its children printed.
-  const bool is_clean = outcome.findings == 0 && !outcome.faulted;
-  log(is_clean ? Severity::info : Severity::note,
-      fmt::format("{} on {}: {} wave instructions, {}{}", counted(outcome.launches, "kernel run"),
-                  outcome.target, outcome.wave_instructions, counted(outcome.findings, "finding"),
-                  outcome.faulted ? " and a fault" : ""));
+/// As a shell gives it.
+int status_from(int ending) {
+  return WIFSIGNALED(ending) ? kSignalStatus + WTERMSIG(ending) : WEXITSTATUS(ending);
 }
 
-ExitStatus status_of(const hip::Outcome& outcome) {
-  if (outcome.faulted) return ExitStatus::fault;
-  if (outcome.had_errors) return ExitStatus::bad_input;
-  return outcome.findings == 0 ? ExitStatus::ok : ExitStatus::findings;
+void write_outputs(const ExecRequest& request, const hip::Outcome& outcome,
+                   sim::OutputFiles& files) {
+  if (request.report) files.write(*request.report, {std::as_bytes(std::span(outcome.report))});
+  files.commit();
+}
+
+/// A file that cannot be written is one more error. It hides no other, and the report survives a
+/// trace that does not fit.
+hip::Outcome conclude(const ExecRequest& request, hip::Session& session, int status) {
+  for (const bool with_recordings : {true, false}) {
+    try {
+      sim::OutputFiles files;
+      if (request.report) files.plan(*request.report);
+      if (with_recordings) {
+        request.settings.recording.plan(files);
+        session.collect(request.settings.recording, files);
+      }
+      hip::Outcome outcome = session.outcome(status);
+      write_outputs(request, outcome, files);
+      return outcome;
+    } catch (const std::exception& error) {
+      session.add_error(error.what());
+    }
+  }
+  return session.outcome(status);
+}
+
+void recall(std::string_view label, const std::vector<std::string>& lines) {
+  constexpr size_t kMostLines = 10;
+  for (const std::string& line : std::span(lines).first(std::min(lines.size(), kMostLines)))
+    log(Severity::note, fmt::format("{}: {}", label, sim::one_line(line)));
+  if (lines.size() > kMostLines)
+    log(Severity::note, fmt::format("and {} more", lines.size() - kMostLines));
+}
+
+/// A test runner may have swallowed what the program printed, so the reasons are repeated.
+void summarise(const hip::Outcome& outcome) {
+  const bool is_clean =
+      outcome.findings.empty() && outcome.errors.empty() && outcome.faults.empty();
+  if (outcome.launches == 0) {
+    log(Severity::note, "no kernel was run");
+  } else {
+    log(is_clean ? Severity::info : Severity::note,
+        fmt::format("{} on {}: {} wave instructions, {}{}", counted(outcome.launches, "kernel run"),
+                    outcome.target, outcome.wave_instructions,
+                    counted(outcome.findings.size(), "finding"),
+                    outcome.faults.empty() ? "" : " and a fault"));
+  }
+  recall("finding", outcome.findings);
+  recall("failure", outcome.errors);
+  recall("fault", outcome.faults);
+}
+
+/// The status of a run whose program has succeeded.
+ExitStatus pass_verdict(const hip::Outcome& outcome) {
+  const auto because = [](ExitStatus status, size_t count, std::string_view noun) {
+    log(Severity::error, fmt::format("the exit status is {} because of the {} above",
+                                     static_cast<int>(status), counted(count, noun)));
+    return status;
+  };
+  if (!outcome.faults.empty()) return because(ExitStatus::fault, outcome.faults.size(), "fault");
+  if (!outcome.errors.empty())
+    return because(ExitStatus::bad_input, outcome.errors.size(), "failure");
+  if (outcome.findings.empty()) return ExitStatus::ok;
+  return because(ExitStatus::findings, outcome.findings.size(), "finding");
+}
+
+/// Gives the status as `waitpid` does, for the supervisor to end with.
+int supervise(const ExecRequest& request, hip::Session& session, Supervisor& supervisor) {
+  const std::string& program = request.command.front();
+  const uint64_t own_users = session.users();
+  const std::optional<int> ending =
+      supervisor.run(request.command, [&] { return session.users() > own_users; });
+  if (!ending) return W_EXITCODE(kSignalStatus + SIGKILL, 0);
+
+  const int status = status_from(*ending);
+  if (status == 0) require_served(program, session);
+  const hip::Outcome outcome = conclude(request, session, status);
+  if (!supervisor.survivors().empty()) {
+    log(Severity::warning, fmt::format("these are still running, and can no longer use HIP: {}",
+                                       fmt::join(supervisor.survivors(), ", ")));
+  }
+  summarise(outcome);
+  if (status == 0) return W_EXITCODE(static_cast<int>(pass_verdict(outcome)), 0);
+  const int signal = WIFSIGNALED(*ending) ? WTERMSIG(*ending) : 0;
+  if (signal != 0 && signal != SIGINT && signal != SIGPIPE)
+    log(Severity::error,
+        fmt::format("{} was killed: {}", shell_quoted(program), strsignal(signal)));
+  return *ending;
+}
+
+/// Refuses outputs that cannot be written, before anything runs.
+void check_outputs(const ExecRequest& request) {
+  sim::OutputFiles files;
+  files.protect(request.command.front());
+  if (request.report) files.plan(*request.report);
+  request.settings.recording.plan(files);
+}
+
+/// Returns in both of the supervisor's processes.
+int run_session(const ExecRequest& request) {
+  hip::Session session(request.settings);
+  export_session(session);
+  Supervisor supervisor;
+  const std::optional<int> ending = supervisor.split();
+  if (!ending) return supervise(request, session, supervisor);
+  if (WIFSIGNALED(*ending) && WTERMSIG(*ending) != SIGINT)
+    log(Severity::error,
+        fmt::format("the supervisor was killed: {}", strsignal(WTERMSIG(*ending))));
+  return *ending;
 }
 
 }  // namespace
@@ -119,29 +202,10 @@ ExitStatus execute(const ExecRequest& request) {
   if (request.command.empty()) {
     throw InputError("no program was given\n`gfxsim exec --help` shows the usage");
   }
-  sim::OutputFiles files;
-  files.protect(request.command.front());
-  if (request.report) files.plan(*request.report);
-  request.settings.recording.plan(files);
-
-  std::optional<hip::Session> session(request.settings);
-  export_session(*session);
-  const int ending = run_to_end(request.command);
-  const int signal = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
-  const int status = signal != 0 ? kSignalStatus + signal : WEXITSTATUS(ending);
-  const hip::Outcome outcome = session->outcome(status);
-  session->collect(request.settings.recording, files);
-  session.reset();
-
-  if (request.report) files.write(*request.report, {std::as_bytes(std::span(outcome.report))});
-  files.commit();
-  summarise(outcome);
-  if (signal == SIGINT) die_of_interrupt();
-  if (signal != 0 && signal != SIGPIPE) {
-    log(Severity::error,
-        fmt::format("{} was killed: {}", shell_quoted(request.command[0]), strsignal(signal)));
-  }
-  return status != 0 ? static_cast<ExitStatus>(status) : status_of(outcome);
+  check_outputs(request);
+  const int ending = run_session(request);
+  if (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGINT) die_of_interrupt();
+  return static_cast<ExitStatus>(status_from(ending));
 }
 
 }  // namespace gfxsim::cli

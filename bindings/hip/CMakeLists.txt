@@ -5,20 +5,20 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_library(gfxsim_hip_session STATIC journal.cpp session.cpp session_files.cpp)
 target_link_libraries(gfxsim_hip_session PUBLIC gfxsim_core PRIVATE nlohmann_json::nlohmann_json)
 
-set(versions ${CMAKE_CURRENT_BINARY_DIR}/versions.map)
 set(aliases ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)
-add_custom_command(OUTPUT ${versions} ${aliases} stubs.cpp
+add_custom_command(OUTPUT versions5.map versions6.map versions7.map ${aliases} stubs.cpp
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/exports.py
   DEPENDS exports.py exports.txt)
 
 add_library(gfxsim_hip OBJECT
   allocations.cpp api_copies.cpp api_device.cpp api_errors.cpp api_functions.cpp api_launch.cpp
-  api_memory.cpp api_modules.cpp api_streams.cpp arguments.cpp gpu.cpp host_memory.cpp modules.cpp
-  properties.cpp streams.cpp stubs.cpp)
+  api_memory.cpp api_modules.cpp api_streams.cpp arguments.cpp captures.cpp gpu.cpp hiprtc.cpp
+  host_access.cpp host_memory.cpp modules.cpp process.cpp properties.cpp streams.cpp stubs.cpp)
 target_link_libraries(gfxsim_hip PUBLIC gfxsim_hip_session)
 target_compile_options(gfxsim_hip PRIVATE -O1)
 
-foreach(major 5 6)
+foreach(major 5 6 7)
+  set(versions ${CMAKE_CURRENT_BINARY_DIR}/versions${major}.map)
   add_library(gfxsim_hip${major} SHARED version.cpp)
   target_compile_definitions(gfxsim_hip${major} PRIVATE GFXSIM_HIP_MAJOR=${major})
   target_link_libraries(gfxsim_hip${major} PRIVATE gfxsim_hip)
@@ -29,8 +29,8 @@ foreach(major 5 6)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/hip)
 endforeach()
 
-add_library(gfxsim_hip_redirect MODULE redirect.cpp)
-target_compile_options(gfxsim_hip_redirect PRIVATE -fno-exceptions -fno-sanitize=all)
+add_library(gfxsim_hip_redirect MODULE auditor/environment.cpp auditor/redirect.cpp)
+target_compile_options(gfxsim_hip_redirect PRIVATE -fno-exceptions -fno-sanitize=all -U_GLIBCXX_ASSERTIONS)
 target_link_options(gfxsim_hip_redirect PRIVATE -fno-sanitize=all LINKER:--as-needed)
 set_target_properties(gfxsim_hip_redirect PROPERTIES
   OUTPUT_NAME gfxsim-redirect LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/hip)

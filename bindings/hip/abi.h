@@ -6,7 +6,7 @@
 /// HIP's binary interface, declared here so that building needs no HIP. Fields keep HIP's names.
 namespace gfxsim::hip {
 
-/// Which of the two libraries this is: 5 or 6.
+/// Which of the libraries this is: 5, 6 or 7.
 int major_version();
 
 /// A stream, an event, a module, a function, a pool or a graph.
@@ -17,6 +17,7 @@ enum class Error : int {
   success = 0,
   invalid_value = 1,
   out_of_memory = 2,
+  not_initialized = 3,
   invalid_configuration = 9,
   invalid_pitch_value = 12,
   invalid_symbol = 13,
@@ -41,6 +42,13 @@ enum class Error : int {
   cooperative_launch_too_large = 720,
   not_supported = 801,
   stream_capture_unsupported = 900,
+  stream_capture_invalidated = 901,
+  stream_capture_merge = 902,
+  stream_capture_unmatched = 903,
+  stream_capture_unjoined = 904,
+  stream_capture_implicit = 906,
+  captured_event = 907,
+  stream_capture_wrong_thread = 908,
   unknown = 999,
 };
 
@@ -50,7 +58,36 @@ struct Dim3 {
 
 struct FatBinaryWrapper {
   uint32_t magic, version;
-  const void* binary;
+  const void* binary;  // a bundle, or a kpack marker
+  uint32_t index;      // for kpack, the number of the translation unit
+};
+
+struct LaunchAttribute {
+  int id;
+  alignas(8) int value[16];
+};
+
+/// hipLaunchConfig_t, and HIP_LAUNCH_CONFIG with its narrower size.
+template <class Size>
+struct LaunchConfig {
+  Dim3 gridDim, blockDim;
+  Size dynamicSmemBytes;
+  Handle stream;
+  const LaunchAttribute* attrs;
+  unsigned numAttrs;
+};
+
+struct MemoryLocation {
+  int type, id;
+};
+
+/// hipStreamBatchMemOpParams.
+struct MemoryOperation {
+  int operation;
+  void* address;
+  uint64_t value;
+  unsigned flags;
+  uint64_t unused[2];
 };
 
 struct FunctionAttributes {
@@ -97,6 +134,16 @@ struct Copy3D {
   PitchedPointer dstPtr;
   Extent extent;
   int kind;
+};
+
+struct PeerCopy3D {
+  struct Side {
+    Handle array;
+    Position position;
+    PitchedPointer memory;
+    int device;
+  } src, dst;
+  Extent extent;
 };
 
 struct DriverCopy2D {

@@ -6,22 +6,36 @@
 #include <optional>
 #include <span>
 
+#include <fmt/format.h>
+
 #include "bindings/hip/call.h"
+#include "bindings/hip/host_memory.h"
+
+namespace gfxsim::sim {
+class Memory;
+}
 
 namespace gfxsim::hip {
 
-enum class MemoryKind : uint8_t { device, pinned, managed, registered, freed };
+enum class MemoryKind : uint8_t { device, pinned, managed, registered };
 
 struct Allocation {
-  MemoryKind kind;
   uint64_t base;
   uint64_t size;
   std::byte* host;  // where its bytes really are
-  unsigned flags = 0;
+  MemoryKind kind;
   bool is_variable = false;  // it lives as long as its code does
+  bool is_freed = false;
+  unsigned flags = 0;
   uint32_t id = 0;
+  uint32_t number = 0;  // in its name
 
   bool is_on_host() const { return kind != MemoryKind::device; }
+  bool holds(uint64_t address) const { return address - base < size; }
+
+  /// "device allocation 3 (256 bytes)".
+  std::string name() const;
+  void append_name(fmt::appender out) const;
 };
 
 /// The memory that a program has from HIP. Looking it up never waits for a kernel.
@@ -34,7 +48,10 @@ class Allocations {
   /// Zeroed device, pinned or managed memory. Null if `size` is 0.
   void* allocate(MemoryKind kind, uint64_t size, unsigned flags = 0);
   void* allocate_managed_variable(const std::string& name, uint64_t size);
+
+  /// Registered ranges may overlap. Those that do are one allocation.
   void register_host(void* pointer, uint64_t size, unsigned flags);
+  void unregister_host(void* pointer);
 
   /// For the variables of a code object, whose memory the device owns.
   void add_variable(uint64_t base, std::span<std::byte> bytes);
@@ -47,24 +64,33 @@ class Allocations {
   /// The live allocation that holds that byte.
   std::optional<Allocation> find(const void* pointer) const;
 
+  /// The allocation that holds that byte, if it is the device's or freed. For a signal handler.
+  std::optional<Allocation> closed_to_host(uint64_t address) const;
+
   /// Where the host can reach `size` bytes that a copy names, in an allocation or in the program's
-  /// own memory. Throws Failure if they are not all there.
-  std::byte* locate(const void* pointer, uint64_t size) const;
+  /// own memory. Throws OutOfBounds if they are not all there.
+  std::byte* locate(const void* pointer, uint64_t size, HostAccess access) const;
 
  private:
-  Allocation make(MemoryKind kind, uint64_t size, const std::string& name);
+  Allocation make(Allocation allocation, const std::string& name);
   void add(const Allocation& allocation);
-  std::optional<Allocation> overlapping(uint64_t base, uint64_t size) const;
-  void quarantine(Allocation allocation);
+  void quarantine(const Allocation& allocation);
+
+  // These need `mutex_`.
+  void lend_registrations(sim::Memory& memory, uint64_t start, uint64_t end, unsigned flags);
+  const Allocation* last_before(uint64_t end) const;
+  const Allocation* freed_holding(uint64_t address) const;
 
   mutable std::mutex mutex_;
-  std::map<uint64_t, Allocation> by_base_;
+  std::map<uint64_t, Allocation> by_base_;      // with the freed host memory that is in quarantine
+  std::map<uint64_t, uint64_t> registrations_;  // the end of each, by its start
+  std::deque<Allocation> freed_on_device_;      // the latest first
   std::deque<uint64_t> quarantined_;
   uint32_t last_id_ = 0;
+  uint64_t device_start_ = UINT64_MAX;  // of all that was ever allocated there
+  uint64_t device_end_ = 0;
   std::atomic<uint64_t> used_ = 0;
-  std::atomic<uint64_t> count_ = 0;
-  std::atomic<uint64_t> device_start_ = 0;  // of all that was ever allocated there
-  std::atomic<uint64_t> device_end_ = 0;
+  std::atomic<uint32_t> count_ = 0;
 };
 
 }  // namespace gfxsim::hip

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "bindings/hip/allocations.h"
+#include "bindings/hip/captures.h"
 #include "bindings/hip/modules.h"
 #include "bindings/hip/streams.h"
 
@@ -15,8 +16,14 @@ constexpr int kWithoutComputeUnits = 1024;  // hipMemcpyDeviceToDeviceNoCU
 struct Order {
   Handle stream = nullptr;
   bool waits = true;
+  bool names_stream = false;
 };
-Order async(Handle stream) { return {stream, false}; }
+Order async(Handle stream) { return {stream, false, true}; }
+
+/// A call that names no stream cannot go into a graph.
+void check_capture(Order order) {
+  if (!order.names_stream) the<Captures>().forbid_any(Error::stream_capture_implicit);
+}
 
 /// One side of a copy.
 struct Box {
@@ -26,14 +33,22 @@ struct Box {
 
 Box rows(const void* pointer, size_t pitch) { return {{pointer, pitch}}; }
 
+[[noreturn]] void throw_too_large() {
+  throw OutOfBounds{"takes more bytes than there are addresses"};
+}
+
 /// A box that has been checked. It is located again when its turn comes, as it may have been freed.
 class Rows {
  public:
-  Rows(const Box& box, Extent extent) : pitch_(box.memory.pitch) {
+  Rows(const Box& box, Extent extent, HostAccess access)
+      : access_(access), pitch_(box.memory.pitch) {
     const auto [x, y, z] = box.corner;
     require(x <= pitch_ && extent.width <= pitch_ - x, Error::invalid_pitch_value);
     if (extent.depth > 1 || z > 0) {
-      require(y <= box.memory.ysize && extent.height <= box.memory.ysize - y);
+      if (y > box.memory.ysize || extent.height > box.memory.ysize - y) {
+        throw OutOfBounds{fmt::format("takes {} rows from row {} of slices that have {}",
+                                      extent.height, y, box.memory.ysize)};
+      }
       slice_ = step(0, box.memory.ysize, pitch_);
     }
     first_ = pointer_to(step(step(step(address_of(box.memory.ptr), 1, x), y, pitch_), z, slice_));
@@ -42,15 +57,16 @@ class Rows {
   }
 
   bool is_pageable() const { return !the<Allocations>().find(first_); }
-  std::byte* locate() const { return the<Allocations>().locate(first_, size_); }
+  std::byte* locate() const { return the<Allocations>().locate(first_, size_, access_); }
   size_t offset(size_t y, size_t z) const { return y * pitch_ + z * slice_; }
 
  private:
   static size_t step(size_t from, size_t count, size_t stride) {
-    require(stride == 0 || count <= (SIZE_MAX - from) / stride);
+    if (stride != 0 && count > (SIZE_MAX - from) / stride) throw_too_large();
     return from + count * stride;
   }
 
+  HostAccess access_;
   const void* first_;
   size_t size_;
   size_t pitch_;
@@ -70,11 +86,13 @@ void submit(Order order, std::function<void()> run) {
 void copy(const Box& to_box, const Box& from_box, Extent extent, int direction, Order order) {
   require((direction >= 0 && direction <= kAnyDirection) || direction == kWithoutComputeUnits,
           Error::invalid_memcpy_direction);
+  check_capture(order);
   if (is_empty(extent)) return;
-  const Rows to(to_box, extent);
-  const Rows from(from_box, extent);
+  const Rows to(to_box, extent, HostAccess::write);
+  const Rows from(from_box, extent, HostAccess::read);
   // The program may reuse its own memory as soon as the call returns.
-  if ((to.is_pageable() || from.is_pageable()) && !the<Streams>().capture_of(order.stream)) {
+  if ((to.is_pageable() || from.is_pageable()) &&
+      !the<Captures>().is_capturing(*the<Streams>().at(order.stream))) {
     order.waits = true;
   }
   submit(order, [to, from, extent] {
@@ -93,7 +111,7 @@ void copy(const void* to, const void* from, size_t size, int direction, Order or
 }
 
 void require_no_array(bool has_array) {
-  if (has_array) throw Failure{Error::not_supported, "arrays are not implemented"};
+  if (has_array) throw Unimplemented{"with an array"};
 }
 
 void copy(const Copy3D& p, Order order) {
@@ -142,17 +160,32 @@ void copy_peer(void* to, int to_device, const void* from, int from_device, size_
   copy(to, from, size, kAnyDirection, order);
 }
 
+void copy(const PeerCopy3D& p, Order order) {
+  require_device(p.src.device);
+  require_device(p.dst.device);
+  require_no_array(p.src.array != nullptr || p.dst.array != nullptr);
+  copy({p.dst.memory, p.dst.position}, {p.src.memory, p.src.position}, p.extent, kAnyDirection,
+       order);
+}
+
 const void* in_symbol(const void* symbol, size_t offset, size_t size) {
   const DeviceVariable variable = the<Modules>().variable(symbol);
-  require(offset <= variable.size && size <= variable.size - offset);
+  if (offset > variable.size || size > variable.size - offset) {
+    const std::string name = sim::demangle(std::string(variable.name));
+    throw OutOfBounds{fmt::format("takes {} bytes at offset {} of the variable {} ({} bytes)", size,
+                                  offset, name, variable.size),
+                      name};
+  }
   return pointer_to(address_of(variable.address) + offset);
 }
 
 /// The extent's width is in bytes.
 template <class T>
 void set(const Box& box, T value, Extent extent, Order order) {
+  check_capture(order);
   if (is_empty(extent)) return;
-  const Rows to(box, extent);
+  require(extent.width % sizeof value == 0);
+  const Rows to(box, extent, HostAccess::write);
   require(!to.is_pageable());
   submit(order, [to, value, extent] {
     std::byte* const target = to.locate();
@@ -173,7 +206,7 @@ void set(const Box& box, T value, Extent extent, Order order) {
 
 template <class T>
 void set(void* pointer, T value, size_t count, Order order = {}) {
-  require(count <= SIZE_MAX / sizeof value);
+  if (count > SIZE_MAX / sizeof value) throw_too_large();
   set(rows(pointer, count * sizeof value), value, {count * sizeof value}, order);
 }
 
@@ -188,7 +221,7 @@ Error hipMemcpyAsync(void* to, const void* from, size_t size, int kind, Handle s
   return call([&] { copy(to, from, size, kind, async(stream)); });
 }
 Error hipMemcpyWithStream(void* to, const void* from, size_t size, int kind, Handle stream) {
-  return call([&] { copy(to, from, size, kind, {stream}); });
+  return call([&] { copy(to, from, size, kind, {stream, true, true}); });
 }
 
 Error hipMemcpyDtoD(void* to, const void* from, size_t size) {
@@ -229,6 +262,27 @@ Error hipMemcpy3D(const Copy3D* parameters) {
 }
 Error hipMemcpy3DAsync(const Copy3D* parameters, Handle stream) {
   return call([&] { copy(required(parameters), async(stream)); });
+}
+
+Error hipMemcpy3DPeer(const PeerCopy3D* parameters) {
+  return call([&] { copy(required(parameters), {}); });
+}
+Error hipMemcpy3DPeerAsync(const PeerCopy3D* parameters, Handle stream) {
+  return call([&] { copy(required(parameters), async(stream)); });
+}
+
+// The attributes are hints, and freedoms that a copy in the stream's order does not need.
+Error hipMemcpyBatchAsync(void** to, void** from, const size_t* sizes, size_t count,
+                          const void* /*attributes*/, const size_t* /*first_copies*/,
+                          size_t /*attribute_count*/, size_t* failed, Handle stream) {
+  return call([&] {
+    require(to != nullptr && from != nullptr && sizes != nullptr && count != 0);
+    for (size_t i = 0; i < count; ++i) {
+      if (failed != nullptr) *failed = i;
+      copy(to[i], from[i], sizes[i], kAnyDirection, async(stream));
+    }
+    if (failed != nullptr) *failed = SIZE_MAX;
+  });
 }
 
 Error hipDrvMemcpy3D(const void* parameters) {
@@ -282,6 +336,22 @@ Error hipMemset2D(void* to, size_t pitch, int value, size_t width, size_t height
 Error hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
                        Handle stream) {
   return call([&] { set<uint8_t>(rows(to, pitch), value, {width, height}, async(stream)); });
+}
+
+// These widths are in bytes too, as HIP's own tests pass them.
+Error hipMemsetD2D16(void* to, size_t pitch, uint16_t value, size_t width, size_t height) {
+  return call([&] { set(rows(to, pitch), value, {width, height}, {}); });
+}
+Error hipMemsetD2D16Async(void* to, size_t pitch, uint16_t value, size_t width, size_t height,
+                          Handle stream) {
+  return call([&] { set(rows(to, pitch), value, {width, height}, async(stream)); });
+}
+Error hipMemsetD2D32(void* to, size_t pitch, uint32_t value, size_t width, size_t height) {
+  return call([&] { set(rows(to, pitch), value, {width, height}, {}); });
+}
+Error hipMemsetD2D32Async(void* to, size_t pitch, uint32_t value, size_t width, size_t height,
+                          Handle stream) {
+  return call([&] { set(rows(to, pitch), value, {width, height}, async(stream)); });
 }
 
 Error hipMemset3D(PitchedPointer to, int value, Extent extent) {

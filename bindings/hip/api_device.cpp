@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 #include "bindings/hip/allocations.h"
+#include "bindings/hip/captures.h"
 #include "bindings/hip/modules.h"
 #include "bindings/hip/properties.h"
 #include "bindings/hip/streams.h"
@@ -15,11 +16,25 @@ namespace {
 constexpr const char* kBusId = "0000:00:00.0";
 
 /// hipLimit_t.
-enum Limit : int { stack_size, printf_fifo_size, malloc_heap_size };
+enum Limit : unsigned {
+  stack_size,
+  printf_fifo_size,
+  malloc_heap_size,
+  least_scratch = 0x1000,
+  most_scratch,
+  current_scratch,
+};
+
+void require_limit(unsigned limit) {
+  require(limit <= (major_version() < 7 ? malloc_heap_size : current_scratch));
+  require(limit == stack_size || limit == malloc_heap_size || limit >= least_scratch,
+          Error::unsupported_limit);
+}
 
 struct Context {
   Handle handle = new_handle();
   std::atomic<unsigned> flags = 0;
+  std::atomic<uint64_t> scratch_bytes = Allocations::capacity();
 };
 
 sim::TargetId target_of(int device) {
@@ -36,6 +51,25 @@ void require_context(Handle context) {
   require(context == the<Context>().handle, Error::invalid_context);
 }
 
+/// The last release of each interface whose functions all resolve.
+int runtime_version() {
+  constexpr int kByMajor[] = {50'700'000, 60'400'000, 70'200'000};
+  return kByMajor[major_version() - 5];
+}
+
+/// `version` is 602 for HIP 6.2.
+void look_up_function(const char* name, void** function, int version, int* status) {
+  std::string symbol = &required(name);
+  if (version >= 600 && (symbol == "hipGetDeviceProperties" || symbol == "hipChooseDevice")) {
+    symbol += "R0600";
+  }
+  Dl_info self;
+  dladdr(kBusId, &self);
+  required(function) = dlsym(dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD), symbol.c_str());
+  if (status != nullptr) *status = *function == nullptr ? 1 : 0;
+  require(*function != nullptr);
+}
+
 }  // namespace
 
 extern "C" {
@@ -44,25 +78,21 @@ Error hipInit(unsigned flags) {
   return call([&] { require(flags == 0); });
 }
 
-// The last release of each interface whose functions all resolve.
 Error hipRuntimeGetVersion(int* version) {
-  return call([&] { required(version) = major_version() == 5 ? 50'700'000 : 60'300'000; });
+  return call([&] { required(version) = runtime_version(); });
 }
 
 Error hipGetProcAddress(const char* name, void** function, int version, uint64_t /*flags*/,
                         int* status) {
-  return call([&] {
-    std::string symbol = &required(name);
-    if (version >= 600 && (symbol == "hipGetDeviceProperties" || symbol == "hipChooseDevice")) {
-      symbol += "R0600";
-    }
-    Dl_info self;
-    dladdr(kBusId, &self);
-    required(function) = dlsym(dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD), symbol.c_str());
-    if (status != nullptr) *status = *function == nullptr ? 1 : 0;
-    require(*function != nullptr);
-  });
+  return call([&] { look_up_function(name, function, version, status); });
 }
+
+Error hipGetDriverEntryPoint(const char* name, void** function, uint64_t /*flags*/, int* status) {
+  return call([&] { look_up_function(name, function, major_version() * 100, status); });
+}
+
+// HIP itself does not support this, nor the functions that are other names for it.
+Error hipProfilerStart() { return remember(Error::not_supported); }
 
 Error hipGetDeviceCount(int* count) {
   return call([&] { required(count) = 1; });
@@ -86,6 +116,7 @@ Error hipDeviceGet(int* device, int ordinal) {
 Error hipDeviceReset() {
   return call([] {
     the<Streams>().drain();
+    the<Captures>().abandon_all();
     the<Modules>().reset();  // first, since destructors may use the program's memory
     the<Allocations>().free_all_but_variables();
     the<Gpu>().clear_fault();
@@ -165,28 +196,37 @@ Error hipGetDeviceFlags(unsigned* flags) {
   return call([&] { required(flags) = the<Context>().flags; });
 }
 
-Error hipDeviceGetLimit(size_t* value, int limit) {
+Error hipDeviceGetLimit(size_t* value, unsigned limit) {
   return call([&] {
-    require(limit == stack_size || limit == malloc_heap_size, Error::unsupported_limit);
+    require(value != nullptr);
+    require_limit(limit);
     const uint64_t stack = the<Gpu>().stack_bytes;
-    required(value) = limit == malloc_heap_size ? Allocations::capacity()
-                      : stack != 0              ? stack
-                                                : sim::kDefaultStackBytes;
+    switch (limit) {
+      case stack_size: *value = stack != 0 ? stack : sim::kDefaultStackBytes; break;
+      case least_scratch: *value = 0; break;
+      case current_scratch: *value = the<Context>().scratch_bytes; break;
+      default: *value = Allocations::capacity();
+    }
   });
 }
 
-// The heap and printf have no limit to raise.
-Error hipDeviceSetLimit(int limit, size_t value) {
+// The heap has no limit to raise, and that of scratch only says how much a GPU keeps allocated.
+Error hipDeviceSetLimit(unsigned limit, size_t value) {
   return call([&] {
-    require(limit >= stack_size && limit <= malloc_heap_size, Error::unsupported_limit);
+    require_limit(limit);
+    require(limit != least_scratch && limit != most_scratch, Error::unsupported_limit);
     if (limit == stack_size) the<Gpu>().stack_bytes = value;
+    if (limit == current_scratch) the<Context>().scratch_bytes = value;
   });
 }
 
 // AMD GPUs have no cache or LDS to configure, so HIP only checks such settings.
 
 Error hipDeviceSetCacheConfig(unsigned preference) {
-  return call([&] { require(preference <= 3); });
+  return call([&] {
+    if (major_version() >= 7) the<Captures>().forbid_unsafe_call();
+    require(preference <= 3);
+  });
 }
 
 Error hipDeviceGetCacheConfig(int* preference) {
@@ -213,7 +253,7 @@ Error hipCtxCreate(Handle* context, unsigned /*flags*/, int device) {
 Error hipCtxGetCurrent(Handle* context) { return hipDevicePrimaryCtxRetain(context, 0); }
 
 Error hipCtxPopCurrent(Handle* context) {
-  return context == nullptr ? Error::success : hipCtxGetCurrent(context);
+  return context == nullptr ? remember(Error::success) : hipCtxGetCurrent(context);
 }
 
 Error hipCtxSetCurrent(Handle context) {

@@ -1,5 +1,8 @@
 #include <algorithm>
+#include <map>
 #include <utility>
+
+#include <unistd.h>
 
 #include "bindings/hip/gpu.h"
 #include "bindings/hip/journal.h"
@@ -18,7 +21,38 @@ constexpr ErrorText kErrors[] = {
 #include "bindings/hip/errors.inc"
 };
 
-thread_local Error last_error = Error::success;
+/// Before HIP 7 the last error is the result of the last call. Since then it is the last failure,
+/// and only hipExtGetLastError has the old rule.
+thread_local Error last_result = Error::success;
+thread_local Error last_failure = Error::success;
+
+Error& last_error() { return major_version() < 7 ? last_result : last_failure; }
+
+/// The refused launches that their threads have not asked about.
+class Refusals {
+ public:
+  void add(Error error, Ledger::Entry& entry) {
+    const std::scoped_lock lock(mutex_);
+    ++counts_[{gettid(), error}][&entry];
+  }
+
+  void withdraw(Error error) {
+    const std::scoped_lock lock(mutex_);
+    const auto asked = counts_.extract({gettid(), error});
+    if (asked.empty()) return;
+    for (const auto& [entry, count] : asked.mapped()) entry->count -= count;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::pair<pid_t, Error>, std::map<Ledger::Entry*, int64_t>> counts_;
+};
+
+/// An error that the program is about to learn of.
+Error told(Error error) {
+  if (error != Error::success && is_usable()) the<Refusals>().withdraw(error);
+  return error;
+}
 
 const ErrorText* find_text(Error error) {
   const auto* found = std::ranges::find(kErrors, static_cast<int>(error), &ErrorText::code);
@@ -30,53 +64,88 @@ const ErrorText& text_of(Error error) {
   return text != nullptr ? *text : *find_text(Error::unknown);
 }
 
-Failure current_failure() {
+/// What is more than an error code goes to the journal here, and then has no cause left to tell.
+Failure current_failure(const char* function) {
   try {
     throw;
   } catch (const Failure& failure) {
     return failure;
+  } catch (const Unimplemented& lack) {
+    the<Journal>().add_unimplemented(fmt::format("{} {}", function, lack.what));
+    return {Error::not_supported};
+  } catch (const OutOfBounds& miss) {
+    the<Journal>().add_bad_copy(function + miss.identity,
+                                fmt::format("{} {}", function, miss.what));
+    return {Error::invalid_value};
   } catch (const InputError& error) {
     return {Error::invalid_value, error.what()};
   } catch (const std::bad_alloc&) {
     return {Error::out_of_memory};
   } catch (const std::exception& error) {
-    return {Error::unknown, error.what()};
+    the<Journal>().add_error(fmt::format("{} failed: {}", function, error.what()));
   } catch (...) {
-    return {Error::unknown};
+    the<Journal>().add_error(fmt::format("{} failed", function));
   }
+  return {Error::unknown};
 }
 
-Error or_fault(Error error) { return error != Error::success ? error : the<Gpu>().fault(); }
+Error or_fault(Error error) { return error != Error::success ? told(error) : the<Gpu>().fault(); }
 
 }  // namespace
 
+const char* error_name(Error error) { return text_of(error).name; }
+
 Error fail(const char* function) noexcept {
-  const auto [error, cause] = current_failure();
+  const auto [error, cause] = current_failure(function);
   if (!cause.empty()) {
-    the<Journal>().warn(fmt::format("{} gives {}: {}", function, text_of(error).name, cause));
+    the<Journal>().warn(fmt::format("{} gives {}: {}", function, error_name(error), cause));
   }
-  return last_error = error;
+  return error;
+}
+
+void fail_later(const char* function) noexcept {
+  try {
+    throw;
+  } catch (const OutOfBounds&) {
+    current_failure(function);
+  } catch (...) {
+    const auto [error, cause] = current_failure(function);
+    the<Journal>().add_error(fmt::format("the work of {} failed in its stream with {}{}{}",
+                                         function, error_name(error), cause.empty() ? "" : ": ",
+                                         cause));
+  }
+}
+
+Error remember(Error result) {
+  if (result != Error::success && result != Error::not_ready) last_failure = result;
+  return last_result = result;
+}
+
+void expect_question(Error error, const std::string& message) {
+  Ledger::Entry& entry = the<Journal>().add_provisional_error(message);
+  if (is_usable()) the<Refusals>().add(error, entry);
 }
 
 Error not_implemented(const char* function) {
   the<Journal>().add_unimplemented(sim::short_name(function));
-  return last_error = Error::not_supported;
+  return remember(Error::not_supported);
 }
 
 extern "C" {
 
-Error hipGetLastError() { return or_fault(std::exchange(last_error, Error::success)); }
-Error hipPeekAtLastError() { return or_fault(last_error); }
+Error hipGetLastError() { return or_fault(std::exchange(last_error(), Error::success)); }
+Error hipExtGetLastError() { return or_fault(std::exchange(last_result, Error::success)); }
+Error hipPeekAtLastError() { return or_fault(last_error()); }
 
-const char* hipGetErrorName(Error error) { return text_of(error).name; }
-const char* hipGetErrorString(Error error) { return text_of(error).meaning; }
+const char* hipGetErrorName(Error error) { return text_of(told(error)).name; }
+const char* hipGetErrorString(Error error) { return text_of(told(error)).meaning; }
 
 Error hipDrvGetErrorName(Error error, const char** name) {
-  return call([&] { required(name) = required(find_text(error)).name; });
+  return attempt([&] { required(name) = required(find_text(error)).name; });
 }
 
 Error hipDrvGetErrorString(Error error, const char** meaning) {
-  return call([&] { required(meaning) = required(find_text(error)).meaning; });
+  return attempt([&] { required(meaning) = required(find_text(error)).meaning; });
 }
 }
 

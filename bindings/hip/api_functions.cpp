@@ -58,6 +58,18 @@ Error hipFuncSetAttribute(const void* stub, int attribute, int /*value*/) {
   });
 }
 
+// A library's kernel is a module's function.
+Error hipKernelGetFunction(Handle* function, Handle kernel) {
+  return call([&] {
+    the<Modules>().functions.at(kernel);
+    required(function) = kernel;
+  });
+}
+
+Error hipKernelGetName(const char** name, Handle kernel) {
+  return call([&] { required(name) = the<Modules>().functions.at(kernel)->kernel->name.c_str(); });
+}
+
 Error hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* stub, int block_size,
                                                    size_t lds_bytes) {
   return call([&] {

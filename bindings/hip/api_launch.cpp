@@ -52,6 +52,9 @@ class PendingCalls {
 };
 thread_local PendingCalls pending;
 
+/// Whether the next hipLaunchKernel comes from the stub of a `<<<>>>`, which drops its result.
+thread_local bool is_in_stub = false;
+
 sim::Launch shaped(const Configuration& configuration) {
   const auto extent = [](Dim3 size) { return sim::Launch::Extent{size.x, size.y, size.z}; };
   sim::Launch launch{.dimensions = 3,
@@ -60,6 +63,17 @@ sim::Launch shaped(const Configuration& configuration) {
                      .dynamic_lds_bytes = configuration.lds_bytes};
   if (configuration.kind != GridKind::work_items) launch.set_grid(extent(configuration.grid));
   return launch;
+}
+
+/// HIP cuts a block down to the grid, which matters only where that is given in work-items.
+void fit_block(sim::Launch& launch, const sim::Kernel& kernel) {
+  for (size_t axis = 0; axis < launch.block.size(); ++axis) {
+    uint64_t& block = launch.block[axis];
+    block = std::min(block, launch.work_items[axis]);
+    if (!kernel.metadata.whole_workgroups || launch.work_items[axis] % block == 0) continue;
+    throw InputError("{} needs whole workgroups, and {} work-items are no multiple of {}",
+                     sim::short_name(kernel.name), launch.work_items[axis], block);
+  }
 }
 
 /// `if_invalid` is the error for a grid or a block that cannot be launched.
@@ -74,6 +88,10 @@ void launch(const Function& function, const Configuration& configuration, Argume
   }
   try {
     sim::validate(launch, kernel, function.target());
+    if (configuration.kind == GridKind::work_items) {
+      fit_block(launch, kernel);
+      sim::validate(launch, kernel, function.target());
+    }
   } catch (const InputError& error) {
     const bool lacks_lds = launch.dynamic_lds_bytes > most_dynamic_lds_bytes(function);
     throw Failure{lacks_lds ? Error::invalid_value : if_invalid, error.what()};
@@ -95,7 +113,7 @@ void launch(const Function& function, const Configuration& configuration, Argume
   auto run = [function, cooperates, launch = std::move(launch)] {
     cooperates ? the<Gpu>().run_cooperatively(function, launch) : the<Gpu>().run(function, launch);
   };
-  streams.submit(configuration.stream, {std::move(run), may_wait});
+  streams.submit(configuration.stream, {std::move(run), may_wait, Work::Kind::kernel});
   if (configuration.stop != nullptr) streams.record(configuration.stop, configuration.stream);
 }
 
@@ -107,10 +125,51 @@ void launch_stub(const void* stub, const Configuration& configuration, void** va
 void launch_handle(Handle handle, const Configuration& configuration, void** values, void** extra) {
   const Function function = *the<Modules>().functions.at(handle);
   require(values == nullptr || extra == nullptr);
+  const auto [x, y, z] = configuration.block;
+  const bool is_too_wide = major_version() >= 7 && 1.0 * x * y * z > sim::kMaxBlockSize;
   launch(function, configuration,
          extra != nullptr ? from_buffer(*function.kernel, buffer_in(extra))
                           : from_pointers(*function.kernel, values),
-         Error::invalid_value);
+         is_too_wide ? Error::invalid_configuration : Error::invalid_value);
+}
+
+/// Runs a launch whose result the program does not get, and so must ask for.
+template <class Launch>
+Error call_unseen(const Launch& launch, const char* function = __builtin_FUNCTION()) {
+  std::string cause;
+  const auto noting_cause = [&] {
+    try {
+      launch();
+    } catch (const Failure& failure) {
+      cause = failure.cause;
+      throw;
+    }
+  };
+  const Error error = call(noting_cause, function);
+  // These are errors of the run already.
+  const bool is_known = error == the<Gpu>().fault() || error == Error::no_binary_for_gpu ||
+                        error == Error::invalid_image;
+  if (error != Error::success && !is_known) {
+    expect_question(error, fmt::format("a launch was refused with {}, and the program never asked "
+                                       "for that error{}{}",
+                                       error_name(error), cause.empty() ? "" : ": ", cause));
+  }
+  return error;
+}
+
+template <class Size>
+Configuration configuration_of(const LaunchConfig<Size>& config) {
+  // The other attributes are hints about caches, priority and waiting.
+  enum Attribute : int { ignored, window, cooperative, waiting, priority = 8, domain_map, domain };
+  Configuration configuration{config.gridDim, config.blockDim, config.dynamicSmemBytes,
+                              config.stream};
+  require(config.attrs != nullptr || config.numAttrs == 0);
+  for (const auto& [id, value] : std::span(config.attrs, config.numAttrs)) {
+    if (id == cooperative && value[0] != 0) configuration.kind = GridKind::cooperating_workgroups;
+    if (id < ignored || (id > waiting && id < priority) || id > domain)
+      throw Unimplemented{fmt::format("with attribute {}", id)};
+  }
+  return configuration;
 }
 
 }  // namespace
@@ -126,6 +185,7 @@ Error __hipPopCallConfiguration(Dim3* grid, Dim3* block, size_t* lds_bytes, Hand
     const Configuration top = pending.pop().configuration;
     std::tie(*grid, *block, *lds_bytes, *stream) =
         std::tie(top.grid, top.block, top.lds_bytes, top.stream);
+    is_in_stub = true;
   });
 }
 
@@ -139,8 +199,9 @@ Error hipSetupArgument(const void* value, size_t size, size_t offset) {
   });
 }
 
+// The stubs of older compilers call this.
 Error hipLaunchByPtr(const void* stub) {
-  return call([&] {
+  return call_unseen([&] {
     Call top = pending.pop();
     const Function function = the<Modules>().function(stub);
     launch(function, top.configuration, from_buffer(*function.kernel, std::move(top.arguments)));
@@ -149,12 +210,23 @@ Error hipLaunchByPtr(const void* stub) {
 
 Error hipLaunchKernel(const void* stub, Dim3 grid, Dim3 block, void** values, size_t lds_bytes,
                       Handle stream) {
-  return call([&] { launch_stub(stub, {grid, block, lds_bytes, stream}, values); });
+  const auto body = [&] { launch_stub(stub, {grid, block, lds_bytes, stream}, values); };
+  return std::exchange(is_in_stub, false) ? call_unseen(body) : call(body);
 }
 
+Error hipLaunchKernelExC(const LaunchConfig<size_t>* config, const void* stub, void** values) {
+  return call([&] { launch_stub(stub, configuration_of(required(config)), values); });
+}
+
+Error hipDrvLaunchKernelEx(const LaunchConfig<unsigned>* config, Handle function, void** values,
+                           void** extra) {
+  return call([&] { launch_handle(function, configuration_of(required(config)), values, extra); });
+}
+
+// Most programs reach this through hipExtLaunchKernelGGL, which drops the result.
 Error hipExtLaunchKernel(const void* stub, Dim3 grid, Dim3 block, void** values, size_t lds_bytes,
                          Handle stream, Handle start, Handle stop) {
-  return call([&] {
+  return call_unseen([&] {
     launch_stub(stub, {grid, block, lds_bytes, stream, GridKind::workgroups, start, stop}, values);
   });
 }

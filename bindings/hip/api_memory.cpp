@@ -1,5 +1,6 @@
 // Allocating memory, and asking about it.
 #include "bindings/hip/allocations.h"
+#include "bindings/hip/captures.h"
 #include "bindings/hip/gpu.h"
 #include "bindings/hip/streams.h"
 #include "sim/state/align.h"
@@ -21,7 +22,20 @@ struct Pools : Handles<Pool, Error::invalid_value> {
   std::atomic<Handle> current = standard;
 };
 
+/// HIP 7 forbids more calls during a capture than the versions before it.
+void forbid_in_capture_since_7() {
+  if (major_version() >= 7) the<Captures>().forbid_unsafe_call();
+}
+
+void allocate_in_stream(void** pointer, size_t size, Handle stream) {
+  if (the<Captures>().is_capturing(*the<Streams>().at(stream))) throw Unimplemented{"in a capture"};
+  required(pointer) = nullptr;
+  the<Gpu>().require_no_fault();
+  *pointer = the<Allocations>().allocate(MemoryKind::device, size);
+}
+
 void allocate(void** pointer, MemoryKind kind, size_t size, unsigned flags = 0) {
+  the<Captures>().forbid_unsafe_call();
   required(pointer) = nullptr;
   the<Gpu>().require_no_fault();
   *pointer = the<Allocations>().allocate(kind, size, flags);
@@ -65,6 +79,34 @@ void require_range(const void* pointer, size_t size) {
   require(size <= allocation.base + allocation.size - address_of(pointer));
 }
 
+void require_place(int device) {
+  constexpr int kHost = -1;
+  if (device != kHost) require_device(device);
+}
+
+/// As the calls before HIP 7.1 name it.
+int device_at(MemoryLocation location) {
+  enum Type : int { device = 1, host, host_node, nearest_host_node };
+  require(location.type >= device && location.type <= nearest_host_node);
+  require(location.type != device || location.id >= 0, Error::invalid_device);
+  return location.type == device ? location.id : -1;
+}
+
+void advise(const void* pointer, size_t size, int advice, int device) {
+  constexpr int kLastWithoutDevice = 2;  // hipMemAdviseUnsetReadMostly
+  forbid_in_capture_since_7();
+  if (advice > kLastWithoutDevice) require_place(device);
+  require(size != 0);
+  require_range(pointer, size);
+}
+
+void prefetch(const void* pointer, size_t size, int device, Handle stream) {
+  require(size != 0);
+  require_range(pointer, size);
+  require_place(device);
+  the<Streams>().at(stream);
+}
+
 PointerAttributes attributes_of(const void* pointer) {
   const Allocation allocation = holding(pointer);
   const MemoryTypes types = memory_types();
@@ -83,7 +125,8 @@ enum class PointerAttribute : int {
   memory_type,
   device_pointer,
   host_pointer,
-  buffer_id = 7,
+  synchronous_copies = 6,
+  buffer_id,
   is_managed,
   device_ordinal,
   range_start = 11,
@@ -104,6 +147,7 @@ void get_attribute(void* data, PointerAttribute attribute, const void* pointer) 
     case memory_type: return give(all.memoryType);
     case device_pointer: return give(all.devicePointer);
     case host_pointer: return give(all.hostPointer);
+    case synchronous_copies: return give(false);
     case buffer_id: return give(found ? found->id : 0);
     case is_managed: return give(all.isManaged != 0);
     case device_ordinal: return give(all.device);
@@ -113,14 +157,13 @@ void get_attribute(void* data, PointerAttribute attribute, const void* pointer) 
     case access_flags: return give(all.allocationFlags);
     default:
       require(attribute >= context && attribute <= pool);
-      throw Failure{Error::not_supported,
-                    fmt::format("attribute {} is not implemented", static_cast<int>(attribute))};
+      throw Failure{Error::not_supported};  // as in HIP
   }
 }
 
 std::atomic<uint64_t>& pool_attribute(Handle pool, int attribute) {
   if (attribute == kReleaseThreshold) return the<Pools>().at(pool)->release_threshold;
-  throw Failure{Error::not_supported, fmt::format("attribute {} is not implemented", attribute)};
+  throw Unimplemented{fmt::format("with attribute {}", attribute)};
 }
 
 }  // namespace
@@ -141,7 +184,19 @@ Error hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
 }
 
 Error hipHostMalloc(void** pointer, size_t size, unsigned flags) {
-  return call([&] { allocate(pointer, MemoryKind::pinned, size, flags); });
+  constexpr unsigned kCoherentAndNot = 0xc000'0000;
+  return call([&] {
+    require(size == 0 || (flags & kCoherentAndNot) != kCoherentAndNot);
+    allocate(pointer, MemoryKind::pinned, size, flags);
+  });
+}
+
+Error hipHostAlloc(void** pointer, size_t size, unsigned flags) {
+  constexpr unsigned kKnownFlags = 0x1000'0007;  // uncached, write-combined, mapped and portable
+  return call([&] {
+    require((flags & ~kKnownFlags) == 0);
+    allocate(pointer, MemoryKind::pinned, size, flags);
+  });
 }
 
 Error hipMallocHost(void** pointer, size_t size) { return hipHostMalloc(pointer, size, 0); }
@@ -171,12 +226,14 @@ Error hipMalloc3D(PitchedPointer* pointer, Extent extent) {
 
 Error hipFree(void* pointer) {
   return call([&] {
+    the<Captures>().forbid_unsafe_call();
     if (pointer != nullptr) free_when_idle(freeable(pointer));
   });
 }
 
 Error hipHostFree(void* pointer) {
   return call([&] {
+    the<Captures>().forbid_unsafe_call();
     if (pointer == nullptr) return;
     require(freeable(pointer).is_on_host());
     free_when_idle(freeable(pointer));
@@ -184,31 +241,33 @@ Error hipHostFree(void* pointer) {
 }
 
 Error hipHostRegister(void* pointer, size_t size, unsigned flags) {
-  return call([&] { the<Allocations>().register_host(pointer, size, flags); });
+  constexpr unsigned kKnownFlags = 0x8000'000f;
+  return call([&] {
+    the<Captures>().forbid_unsafe_call();
+    require((flags & ~kKnownFlags) == 0);
+    the<Allocations>().register_host(pointer, size, flags);
+  });
 }
 
 Error hipHostUnregister(void* pointer) {
   return call([&] {
+    the<Captures>().forbid_unsafe_call();
     require(pointer != nullptr);
-    const Allocation allocation = holding(pointer, Error::host_memory_not_registered);
-    require(allocation.kind == MemoryKind::registered && allocation.host == pointer,
-            Error::host_memory_not_registered);
-    free_when_idle(allocation);
+    the<Streams>().drain();
+    the<Allocations>().unregister_host(pointer);
+    the<Gpu>().require_no_fault();
   });
 }
 
 Error hipMallocAsync(void** pointer, size_t size, Handle stream) {
-  return call([&] {
-    if (the<Streams>().capture_of(stream)) {
-      throw Failure{Error::not_supported, "allocation inside a graph is not implemented"};
-    }
-    allocate(pointer, MemoryKind::device, size);
-  });
+  return call([&] { allocate_in_stream(pointer, size, stream); });
 }
 
 Error hipMallocFromPoolAsync(void** pointer, size_t size, Handle pool, Handle stream) {
-  const Error error = call([&] { the<Pools>().at(pool); });
-  return error != Error::success ? error : hipMallocAsync(pointer, size, stream);
+  return call([&] {
+    the<Pools>().at(pool);
+    allocate_in_stream(pointer, size, stream);
+  });
 }
 
 Error hipFreeAsync(void* pointer, Handle stream) {
@@ -235,6 +294,7 @@ Error hipDeviceGetMemPool(Handle* pool, int device) {
 
 Error hipDeviceSetMemPool(int device, Handle pool) {
   return call([&] {
+    forbid_in_capture_since_7();
     require_device(device);
     the<Pools>().at(pool);
     the<Pools>().current = pool;
@@ -243,6 +303,7 @@ Error hipDeviceSetMemPool(int device, Handle pool) {
 
 Error hipMemPoolCreate(Handle* pool, const void* properties) {
   return call([&] {
+    forbid_in_capture_since_7();
     require(pool != nullptr && properties != nullptr);
     *pool = the<Pools>().add(std::make_shared<Pool>());
   });
@@ -250,6 +311,7 @@ Error hipMemPoolCreate(Handle* pool, const void* properties) {
 
 Error hipMemPoolDestroy(Handle pool) {
   return call([&] {
+    forbid_in_capture_since_7();
     Pools& pools = the<Pools>();
     require(pool != pools.standard);
     pools.remove(pool);
@@ -273,9 +335,10 @@ Error hipMemPoolGetAttribute(Handle pool, int attribute, uint64_t* value) {
 }
 
 Error hipMemGetInfo(size_t* free, size_t* total) {
-  if (free != nullptr) *free = Allocations::capacity() - the<Allocations>().used();
-  if (total != nullptr) *total = Allocations::capacity();
-  return Error::success;
+  return call([&] {
+    if (free != nullptr) *free = Allocations::capacity() - the<Allocations>().used();
+    if (total != nullptr) *total = Allocations::capacity();
+  });
 }
 
 Error hipMemGetAddressRange(void** base, size_t* size, const void* pointer) {
@@ -331,21 +394,33 @@ Error hipDrvPointerGetAttributes(unsigned count, const PointerAttribute* attribu
 
 // Managed memory never moves, so hints about where to keep it are only checked.
 
-Error hipMemAdvise(const void* pointer, size_t size, int /*advice*/, int /*device*/) {
-  return call([&] { require_range(pointer, size); });
+Error hipMemAdvise(const void* pointer, size_t size, int advice, int device) {
+  return call([&] { advise(pointer, size, advice, device); });
+}
+
+Error hipMemAdvise_v2(const void* pointer, size_t size, int advice, MemoryLocation location) {
+  return call([&] { advise(pointer, size, advice, device_at(location)); });
 }
 
 Error hipMemPrefetchAsync(const void* pointer, size_t size, int device, Handle stream) {
+  return call([&] { prefetch(pointer, size, device, stream); });
+}
+
+Error hipMemPrefetchAsync_v2(const void* pointer, size_t size, MemoryLocation location,
+                             unsigned flags, Handle stream) {
   return call([&] {
-    constexpr int kHost = -1;
-    if (device != kHost) require_device(device);
-    require_range(pointer, size);
-    the<Streams>().at(stream);
+    require(flags == 0);
+    prefetch(pointer, size, device_at(location), stream);
   });
 }
 
-Error hipStreamAttachMemAsync(Handle stream, const void* pointer, size_t size, unsigned /*flags*/) {
-  return hipMemPrefetchAsync(pointer, size, 0, stream);
+Error hipStreamAttachMemAsync(Handle stream, const void* pointer, size_t size, unsigned flags) {
+  enum Attach : unsigned { global = 1, host = 2, single = 4 };
+  return call([&] {
+    const bool is_null = the<Streams>().is_null(stream);
+    require(flags == global || flags == host || (flags == single && !is_null));
+    require_range(pointer, size);
+  });
 }
 }
 

@@ -9,8 +9,6 @@
 namespace gfxsim::hip {
 namespace {
 
-constexpr uint32_t kFatBinaryMagic = 0x48495046;  // "HIPF"
-
 struct ChannelFormat {
   int x, y, z, w, kind;
 };
@@ -21,17 +19,13 @@ extern "C" {
 
 Handle __hipRegisterFatBinary(const FatBinaryWrapper* wrapper) {
   Handle binary = nullptr;
-  call([&] {
-    if (wrapper->magic != kFatBinaryMagic || wrapper->version != 1) {
-      throw Failure{Error::invalid_image, "the fat binary is of an unknown kind"};
-    }
-    binary = the<Modules>().add_binary(wrapper->binary);
-  });
+  attempt([&] { binary = the<Modules>().add_binary(*wrapper); });
   return binary;
 }
 
 void __hipUnregisterFatBinary(Handle binary) {
-  call([&] {
+  if (!is_usable()) return;
+  attempt([&] {
     the<Streams>().drain();
     the<Modules>().remove_binary(binary);
   });
@@ -39,19 +33,19 @@ void __hipUnregisterFatBinary(Handle binary) {
 
 void __hipRegisterFunction(Handle binary, const void* stub, const char* /*same*/,
                            const char* name) {
-  call([&] { the<Modules>().add_symbol(binary, stub, name); });
+  attempt([&] { the<Modules>().add_symbol(binary, stub, name); });
 }
 
 void __hipRegisterVar(Handle binary, const void* shadow, const char* name) {
-  call([&] { the<Modules>().add_symbol(binary, shadow, name); });
+  attempt([&] { the<Modules>().add_symbol(binary, shadow, name); });
 }
 
 void __hipRegisterManagedVar(Handle binary, void** pointer, const void* first_value,
                              const char* name, size_t size) {
-  call([&] {
+  attempt([&] {
     *pointer =
         std::memcpy(the<Allocations>().allocate_managed_variable(name, size), first_value, size);
-    the<Modules>().add_managed_variable(binary, {*pointer, size}, name);
+    the<Modules>().add_managed_variable(binary, {*pointer, size, name}, name);
   });
 }
 
@@ -72,13 +66,13 @@ Error hipGetFuncBySymbol(Handle* function, const void* stub) {
 
 const char* hipKernelNameRef(Handle function) {
   const char* name = nullptr;
-  call([&] { name = the<Modules>().functions.at(function)->kernel->name.c_str(); });
+  attempt([&] { name = the<Modules>().functions.at(function)->kernel->name.c_str(); });
   return name;
 }
 
 const char* hipKernelNameRefByPtr(const void* stub) {
   const char* name = nullptr;
-  call([&] { name = the<Modules>().function(stub).kernel->name.c_str(); });
+  attempt([&] { name = the<Modules>().function(stub).kernel->name.c_str(); });
   return name;
 }
 
@@ -105,6 +99,10 @@ Error hipModuleUnload(Handle module) {
 
 Error hipModuleGetFunction(Handle* function, Handle module, const char* name) {
   return call([&] { required(function) = the<Modules>().function_in(module, &required(name)); });
+}
+
+Error hipModuleGetFunctionCount(unsigned* count, Handle module) {
+  return call([&] { required(count) = the<Modules>().kernel_count(module); });
 }
 
 Error hipModuleGetGlobal(void** address, size_t* size, Handle module, const char* name) {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "bindings/hip/allocations.h"
+#include "bindings/hip/captures.h"
 #include "bindings/hip/gpu.h"
 #include "bindings/hip/streams.h"
 
@@ -12,12 +13,31 @@ namespace {
 constexpr int kLeastPriority = 1;
 constexpr int kGreatestPriority = -1;
 constexpr unsigned kEventWithoutTiming = 2;
+constexpr unsigned kExternalEvent = 1;  // hipEventRecordExternal and hipEventWaitExternal
 constexpr unsigned kEventFlags = 0xe000'0007;
-constexpr unsigned kLastCaptureMode = 2;  // hipStreamCaptureModeRelaxed
 
 using Graphs = Handles<const Graph, Error::invalid_value>;
 
 Streams& streams() { return the<Streams>(); }
+
+Captures& captures() { return the<Captures>(); }
+
+/// HIP lets a program wait for the null stream during a capture, but for no other.
+void allow_waiting_for(Handle stream) {
+  if (!streams().is_null(stream)) captures().forbid_unsafe_call();
+}
+
+Captures::Info capture_info(Handle stream) {
+  require(!streams().is_null(stream) || !captures().has_blocking_stream(),
+          Error::stream_capture_implicit);
+  return captures().info(*streams().at(stream));
+}
+
+/// The flag means nothing outside a capture.
+void refuse_external_event(Handle stream, unsigned flags) {
+  if (flags == kExternalEvent && captures().is_capturing(*streams().at(stream)))
+    throw Unimplemented{"with an external event in a capture"};
+}
 
 Error status_at(const std::vector<Marker>& markers) {
   return streams().have_passed(markers) ? Error::success : Error::not_ready;
@@ -26,6 +46,7 @@ Error status_at(const std::vector<Marker>& markers) {
 /// An event that was never recorded counts as complete.
 std::vector<Marker> markers_of(Handle event) {
   const std::optional<Event::Record> record = streams().last_record(event);
+  if (record && record->capture) captures().forbid_waiting(*record->capture);
   return record ? std::vector{record->marker} : std::vector<Marker>{};
 }
 
@@ -39,12 +60,14 @@ Event::Record timed_record(Handle event) {
 template <class T>
 std::atomic_ref<T> word_at(void* pointer) {
   require(the<Allocations>().find(pointer) && address_of(pointer) % sizeof(T) == 0);
-  return std::atomic_ref(*reinterpret_cast<T*>(the<Allocations>().locate(pointer, sizeof(T))));
+  return std::atomic_ref(
+      *reinterpret_cast<T*>(the<Allocations>().locate(pointer, sizeof(T), HostAccess::read)));
 }
 
 template <class T>
 void write_value(Handle stream, void* pointer, T value) {
   word_at<T>(pointer);
+  the<Allocations>().locate(pointer, sizeof(T), HostAccess::write);
   streams().submit(stream, {[=] { word_at<T>(pointer) = value; }});
 }
 
@@ -67,6 +90,18 @@ void wait_for_value(Handle stream, void* pointer, T value, unsigned relation, T 
   streams().submit(stream, {.run = wait, .may_wait_for_host = true});
 }
 
+void submit_operation(Handle stream, const MemoryOperation& operation) {
+  enum Operation : int { wait_32 = 1, write_32 = 2, wait_64 = 4, write_64 = 5 };
+  const auto [which, address, value, flags, unused] = operation;
+  switch (which) {
+    case wait_32: return wait_for_value<uint32_t>(stream, address, value, flags, UINT32_MAX);
+    case wait_64: return wait_for_value<uint64_t>(stream, address, value, flags, UINT64_MAX);
+    case write_32: return write_value<uint32_t>(stream, address, value);
+    case write_64: return write_value<uint64_t>(stream, address, value);
+    default: throw Failure{Error::invalid_value};
+  }
+}
+
 }  // namespace
 
 extern "C" {
@@ -86,13 +121,17 @@ Error hipStreamCreateWithFlags(Handle* stream, unsigned flags) {
 Error hipStreamCreate(Handle* stream) { return hipStreamCreateWithFlags(stream, 0); }
 
 Error hipStreamDestroy(Handle stream) {
-  return call([&] { streams().handles.remove(stream); });
+  return call([&] {
+    captures().abandon(*streams().handles.at(stream));
+    streams().handles.remove(stream);
+  });
 }
 
 Error hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  if (least != nullptr) *least = kLeastPriority;
-  if (greatest != nullptr) *greatest = kGreatestPriority;
-  return Error::success;
+  return call([&] {
+    if (least != nullptr) *least = kLeastPriority;
+    if (greatest != nullptr) *greatest = kGreatestPriority;
+  });
 }
 
 Error hipStreamGetFlags(Handle stream, unsigned* flags) {
@@ -101,6 +140,10 @@ Error hipStreamGetFlags(Handle stream, unsigned* flags) {
 
 Error hipStreamGetPriority(Handle stream, int* priority) {
   return call([&] { required(priority) = streams().at(stream)->priority; });
+}
+
+Error hipStreamGetId(Handle stream, uint64_t* id) {
+  return call([&] { required(id) = streams().at(stream)->id; });
 }
 
 Error hipStreamGetDevice(Handle stream, int* device) {
@@ -117,20 +160,30 @@ int hipGetStreamDeviceId(Handle stream) {
 }
 
 Error hipStreamQuery(Handle stream) {
-  return call([&] { return status_at(streams().end_of(stream)); });
+  return call([&] {
+    allow_waiting_for(stream);
+    return status_at(streams().end_of(stream));
+  });
 }
 
 Error hipStreamSynchronize(Handle stream) {
-  return call([&] { streams().synchronize(stream); });
+  return call([&] {
+    allow_waiting_for(stream);
+    streams().synchronize(stream);
+  });
 }
 
 Error hipDeviceSynchronize() {
-  return call([] { streams().synchronize_all(); });
+  return call([] {
+    captures().forbid_any(Error::stream_capture_unsupported);
+    streams().synchronize_all();
+  });
 }
 
 Error hipStreamWaitEvent(Handle stream, Handle event, unsigned flags) {
   return call([&] {
-    require(flags == 0);
+    require(flags <= (major_version() < 7 ? 0 : kExternalEvent));
+    refuse_external_event(stream, flags);
     streams().wait_for_event(stream, event);
   });
 }
@@ -169,6 +222,16 @@ Error hipStreamWaitValue64(Handle stream, void* pointer, uint64_t value, unsigne
   return call([&] { wait_for_value(stream, pointer, value, relation, mask); });
 }
 
+Error hipStreamBatchMemOp(Handle stream, unsigned count, const MemoryOperation* operations,
+                          unsigned flags) {
+  constexpr unsigned kMostOperations = 256;
+  return call([&] {
+    require(operations != nullptr && count != 0 && count <= kMostOperations && flags == 0);
+    for (const MemoryOperation& operation : std::span(operations, count))
+      submit_operation(stream, operation);
+  });
+}
+
 Error hipEventCreateWithFlags(Handle* event, unsigned flags) {
   return call([&] {
     require(event != nullptr && (flags & ~kEventFlags) == 0);
@@ -186,8 +249,20 @@ Error hipEventRecord(Handle event, Handle stream) {
   return call([&] { streams().record(event, stream); });
 }
 
+Error hipEventRecordWithFlags(Handle event, Handle stream, unsigned flags) {
+  return call([&] {
+    require(flags <= kExternalEvent);
+    refuse_external_event(stream, flags);
+    streams().record(event, stream);
+  });
+}
+
 Error hipEventQuery(Handle event) {
-  return call([&] { return status_at(markers_of(event)); });
+  return call([&] {
+    const std::vector<Marker> markers = markers_of(event);
+    if (major_version() >= 7) captures().forbid_unsafe_call();
+    return status_at(markers);
+  });
 }
 
 Error hipEventSynchronize(Handle event) {
@@ -205,37 +280,37 @@ Error hipEventElapsedTime(float* milliseconds, Handle start, Handle stop) {
   });
 }
 
-Error hipStreamBeginCapture(Handle stream, unsigned mode) {
+Error hipStreamBeginCapture(Handle stream, CaptureMode mode) {
   return call([&] {
-    require(mode <= kLastCaptureMode);
-    streams().begin_capture(stream);
+    require(!streams().is_null(stream), Error::stream_capture_unsupported);
+    require(mode <= CaptureMode::relaxed);
+    captures().begin(*streams().at(stream), mode);
   });
 }
 
 Error hipStreamEndCapture(Handle stream, Handle* graph) {
   return call([&] {
-    require(graph != nullptr);
-    *graph = the<Graphs>().add(streams().end_capture(stream));
+    required(graph) = nullptr;
+    *graph = the<Graphs>().add(std::make_shared<Graph>(captures().end(*streams().at(stream))));
   });
 }
 
-Error hipStreamIsCapturing(Handle stream, int* status) {
-  return call([&] { required(status) = streams().capture_of(stream) ? 1 : 0; });
+Error hipStreamIsCapturing(Handle stream, CaptureStatus* status) {
+  return call([&] { required(status) = capture_info(stream).status; });
 }
 
-Error hipStreamGetCaptureInfo(Handle stream, int* status, uint64_t* id) {
+Error hipStreamGetCaptureInfo(Handle stream, CaptureStatus* status, uint64_t* id) {
   return call([&] {
-    const std::shared_ptr<Graph> graph = streams().capture_of(stream);
-    required(status) = graph ? 1 : 0;
-    if (graph && id != nullptr) *id = address_of(graph.get());
+    const Captures::Info info = capture_info(stream);
+    required(status) = info.status;
+    if (info.status == CaptureStatus::active && id != nullptr) *id = info.id;
   });
 }
 
-Error hipThreadExchangeStreamCaptureMode(unsigned* mode) {
-  thread_local unsigned current = 0;
+Error hipThreadExchangeStreamCaptureMode(CaptureMode* mode) {
   return call([&] {
-    require(required(mode) <= kLastCaptureMode);
-    std::swap(*mode, current);
+    require(required(mode) <= CaptureMode::relaxed);
+    std::swap(*mode, Captures::thread_mode());
   });
 }
 

@@ -18,6 +18,17 @@ struct Failure {
   std::string cause;  // printed, unless it is empty because the code says enough
 };
 
+/// Ends a call that needs what gfxsim lacks, which is an error of the whole run.
+struct Unimplemented {
+  std::string what;  // completes "hipMemcpy3D ...": "with an array"
+};
+
+/// Ends a copy or a set that leaves its memory, which is a finding.
+struct OutOfBounds {
+  std::string what;      // completes "hipMemcpy ...": "writes 8 bytes at ..."
+  std::string identity;  // the same for each round of a loop that repeats the mistake
+};
+
 inline void require(bool condition, Error otherwise = Error::invalid_value) {
   if (!condition) throw Failure{otherwise};
 }
@@ -32,13 +43,39 @@ T& required(T* pointer) {
 /// There is one device.
 inline void require_device(int ordinal) { require(ordinal == 0, Error::invalid_device); }
 
-/// Turns the exception in flight into the thread's last error.
+/// False in the child of a fork that left HIP's work half done.
+bool is_usable();
+
+/// Marks a thread as inside the runtime, so that the child of a fork can tell. Throws Failure
+/// unless `is_usable()`.
+class CallUnderWay {
+ public:
+  CallUnderWay();
+  CallUnderWay(const CallUnderWay&) = delete;
+  CallUnderWay& operator=(const CallUnderWay&) = delete;
+  ~CallUnderWay();
+};
+
+/// Turns the exception in flight into an error code, and tells the journal what it should know.
 Error fail(const char* function) noexcept;
 
-/// Runs the body of a HIP function, which may give a status that is no error.
+/// The same for work whose call has returned, so that the program cannot be told.
+void fail_later(const char* function) noexcept;
+
+/// Makes a call's result the thread's last error, by the rule of this version of HIP.
+Error remember(Error result);
+
+/// For a launch that was refused, where the program does not get the result. That is an error of
+/// the run unless the thread goes on to ask for it.
+void expect_question(Error error, const std::string& message);
+
+const char* error_name(Error error);
+
+/// Runs a body, which may give a status that is no error. The last error stays as it is.
 template <class Body>
-Error call(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+Error attempt(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
   try {
+    const CallUnderWay call;
     if constexpr (std::is_void_v<decltype(body())>) {
       body();
       return Error::success;
@@ -50,8 +87,21 @@ Error call(const Body& body, const char* function = __builtin_FUNCTION()) noexce
   }
 }
 
+/// The HIP function that this thread called last.
+inline thread_local const char* current_function = "";
+
+/// Runs the body of a HIP function.
+template <class Body>
+Error call(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+  current_function = function;
+  return remember(attempt(body, function));
+}
+
 /// Says that a function is not implemented, and makes that the thread's last error.
 Error not_implemented(const char* function);
+
+/// The function of the real libhiprtc. If there is none, this says so and gives null.
+void* hiprtc_function(const char* name);
 
 inline uint64_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 inline void* pointer_to(uint64_t address) {
@@ -78,6 +128,11 @@ class Handles {
     const auto found = objects_.find(handle);
     require(found != objects_.end(), kIfUnknown);
     return found->second;
+  }
+
+  bool contains(const void* handle) const {
+    const std::scoped_lock lock(mutex_);
+    return objects_.contains(const_cast<Handle>(handle));
   }
 
   void remove(Handle handle) {

@@ -78,6 +78,8 @@
  "attempt to terminate a thread-local capture sequence from another thread"},
 {910, "hipErrorGraphExecUpdateFailure",
  "the graph update was not performed because it included changes which violated constraints specific to instantiated graph update"},
+{911, "hipErrorInvalidChannelDescriptor", "invalid channel descriptor"},
+{912, "hipErrorInvalidTexture", "invalid texture"},
 {999, "hipErrorUnknown", "unknown error"},
 {1052, "hipErrorRuntimeMemory", "runtime memory call returned error"},
 {1053, "hipErrorRuntimeOther", "runtime call other than memory returned error"},

@@ -37,14 +37,6 @@ bool has_way_back(const sim::FlowGraph& graph) {
   return false;
 }
 
-/// Most programs have none, and need not wait at their end for another thread's kernel.
-std::atomic<bool> has_destructors = false;
-
-/// This comes after the program's static destructors, which may still launch kernels.
-[[gnu::destructor]] void finalize_at_exit() {
-  if (has_destructors) call([] { the<Gpu>().finalize_all(); }, "exit");
-}
-
 }  // namespace
 
 bool LoadedCode::may_loop(const sim::Kernel& kernel) {
@@ -56,11 +48,18 @@ bool LoadedCode::may_loop(const sim::Kernel& kernel) {
 
 sim::Module Gpu::load(std::shared_ptr<const sim::CodeObject> code) {
   const std::scoped_lock lock(mutex_);
-  sim::Module module = device_.load(std::move(code), the<Journal>().settings().run);
+  sim::Module module;
+  try {
+    module = device_.load(std::move(code), the<Journal>().settings().run);
+  } catch (const InputError& error) {
+    // A constructor has faulted, or gfxsim cannot place the code. Hearing of it is not enough.
+    the<Journal>().add_error(error.what());
+    throw Failure{Error::invalid_image};
+  }
   const auto is_destructor = [](const sim::Kernel& kernel) { return kernel.metadata.finalizer; };
   if (std::ranges::any_of(module.code->kernels, is_destructor)) {
     to_finalize_.emplace(module.base, module);
-    has_destructors = true;
+    has_destructors_ = true;
   }
   return module;
 }
@@ -72,6 +71,7 @@ void Gpu::unload(const sim::Module& module) {
 }
 
 void Gpu::finalize_all() {
+  if (!has_destructors_) return;
   const std::scoped_lock lock(mutex_);
   for (const auto& [base, module] : std::exchange(to_finalize_, {})) finalize(module);
 }
@@ -102,12 +102,11 @@ void Gpu::run(const Function& function, const sim::Launch& launch) {
   }
   if (result.findings.empty() && !result.fault) return;
 
+  if (result.fault) fault_ = error_for(*result.fault);
   const sim::Report report =
       function.code->locator.report_launch(*function.kernel, std::move(result));
   for (const sim::Diagnostic& diagnostic : report.diagnostics) journal.add_finding(diagnostic);
-  if (!report.faulted()) return;
-  journal.add_fault(*report.run);
-  fault_ = error_for(*report.run->result.fault);
+  if (report.faulted()) journal.add_fault(*report.run);
 }
 
 void Gpu::run_cooperatively(const Function& function, sim::Launch launch) {

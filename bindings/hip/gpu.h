@@ -53,6 +53,9 @@ class Gpu {
   /// Runs the destructors of the code that is still loaded when the process ends.
   void finalize_all();
 
+  /// For the child of a fork, which leaves those to its parent.
+  void forget_destructors() { has_destructors_ = false; }
+
   /// Runs a valid launch, and tells the journal. After a fault nothing runs.
   void run(const Function& function, const sim::Launch& launch);
 
@@ -73,6 +76,7 @@ class Gpu {
   std::mutex mutex_;
   sim::Device device_;
   std::map<uint64_t, sim::Module, std::greater<>> to_finalize_;  // by base, so the latest first
+  std::atomic<bool> has_destructors_ = false;
   std::atomic<Error> fault_ = Error::success;
 };
 

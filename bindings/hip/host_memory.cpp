@@ -28,9 +28,18 @@ uint64_t size_of_elf(sim::Bytes image) {
 
 }  // namespace
 
-bool host_has(uint64_t address, uint64_t size) {
+// Asking for the pages is quick, and a copy would fault them in anyway. A refusal proves nothing,
+// since it is also the answer for a device's mapping, and before Linux 5.14.
+bool host_allows(HostAccess access, uint64_t address, uint64_t size) {
+  constexpr int kPopulateRead = 22;  // MADV_POPULATE_READ, which older headers lack
+  constexpr int kPopulateWrite = 23;
   const uint64_t lead = address % static_cast<uint64_t>(getpagesize());
-  return size < UINT64_MAX / 2 && msync(pointer_to(address - lead), lead + size, MS_ASYNC) == 0;
+  void* const page = pointer_to(address - lead);
+  if (size >= UINT64_MAX / 2 || msync(page, lead + size, MS_ASYNC) != 0) return false;
+  const bool writes = access == HostAccess::write;
+  if (madvise(page, lead + size, writes ? kPopulateWrite : kPopulateRead) == 0) return true;
+  const HostReach reach = host_reach(address);
+  return size <= (writes ? reach.writable : reach.readable);
 }
 
 HostReach host_reach(uint64_t address) {

@@ -8,8 +8,11 @@
 /// What lies behind the pointers that a program hands over.
 namespace gfxsim::hip {
 
-/// Whether all of it is mapped. Device memory never is, so this also catches stale pointers to it.
-bool host_has(uint64_t address, uint64_t size);
+enum class HostAccess : uint8_t { read, write };
+
+/// Whether the host may do that to all of it. Device memory is never mapped, so this also catches
+/// stale pointers to it.
+bool host_allows(HostAccess access, uint64_t address, uint64_t size);
 
 /// How many bytes from an address on can be read, and how many written. It is slow to find out.
 struct HostReach {

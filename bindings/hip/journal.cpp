@@ -1,13 +1,16 @@
 #include "bindings/hip/journal.h"
 
 #include <cstdio>
-#include <fstream>
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "bindings/hip/session_files.h"
+#include "sim/loader/input_file.h"
+#include "sim/report/json.h"
 #include "sim/report/json_report.h"
 #include "sim/report/remarks.h"
 
@@ -17,9 +20,14 @@ namespace {
 using sim::Json;
 using sim::Severity;
 
+sim::FileDescriptor open_file(const std::filesystem::path& path, int flags) {
+  return sim::FileDescriptor(
+      open(path.c_str(), flags | O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+}
+
 /// Open for appending. No other process gets it until it is closed.
 sim::FileDescriptor lock_file(const std::filesystem::path& path) {
-  sim::FileDescriptor file = open_file(path, O_WRONLY | O_CREAT | O_APPEND);
+  sim::FileDescriptor file = open_file(path, O_APPEND);
   while (flock(file.get(), LOCK_EX) != 0) {
     if (errno != EINTR) sim::throw_system_error("cannot write to " + path.string());
   }
@@ -35,8 +43,8 @@ void add_to_profile(const std::filesystem::path& directory,
       exists(path) ? read_profile(path) : sim::profile::KernelProfile{};
   total.add(launch);
   const std::filesystem::path staged = directory / "staged";
-  std::filesystem::remove(staged);
-  if (!append_to(staged, pack(total)))
+  const std::string packed = pack(total);
+  if (!open_file(staged, O_TRUNC).write(std::as_bytes(std::span(packed))))
     sim::throw_system_error("cannot write to " + staged.string());
   rename(staged, path);
 }
@@ -52,26 +60,24 @@ std::string key_of(const sim::Diagnostic& diagnostic) {
                                  finding.producer ? finding.producer->place.offset : 0));
 }
 
+/// Outside a session the process has a ledger of its own, so that it prints each thing once.
+Ledger& open_ledger() {
+  const char* session = std::getenv(kSessionVariable);
+  void* memory = session != nullptr ? Ledger::attach(session)
+                                    : mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE,
+                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory != nullptr && memory != MAP_FAILED) return *static_cast<Ledger*>(memory);
+  print({Severity::error, session == nullptr
+                              ? "the host is out of memory"
+                              : "this process cannot be checked: the `gfxsim exec` that started "
+                                "it has ended, is of another version or is out of reach"});
+  _exit(2);
+}
+
 }  // namespace
 
-Journal::Journal() : totals_(std::make_shared<Totals>()) {
-  const char* directory = std::getenv(kSessionVariable);
-  if (directory == nullptr) return;
-  std::ifstream settings(std::filesystem::path(directory) / kSettingsFile);
-  if (!settings) {
-    warn("`gfxsim exec` has ended or is out of reach, so this process runs with default options");
-    return;
-  }
-  // Failures are told to the journal, so making it must not be one.
-  try {
-    Settings given = to_settings(Json::parse(settings));
-    totals_ = map_totals(directory);
-    settings_ = std::move(given);
-    directory_ = directory;
-  } catch (const std::exception& error) {
-    warn(fmt::format("this process runs outside its session, with default options: {}",
-                     error.what()));
-  }
+Journal::Journal() : ledger_(open_ledger()) {
+  if (ledger_.magic == Ledger::kMagic) settings_ = unpack_settings(ledger_.settings);
 }
 
 sim::LaunchResult Journal::record(
@@ -81,16 +87,18 @@ sim::LaunchResult Journal::record(
   std::optional<sim::trace::Tracer> tracer;
   if (settings_.recording.trace) {
     // Processes take turns, so that each launch is in one piece.
-    blocks = lock_file(directory_ / kTraceFile);
+    blocks = lock_file(*settings_.recording.trace);
     const auto sink = [&](std::string_view bytes) {
       if (!blocks.write(std::as_bytes(std::span(bytes))))
-        sim::throw_system_error("cannot write a trace to " + directory_.string());
+        sim::throw_system_error("cannot write to " + settings_.recording.trace->string());
     };
     options.instruments.push_back(&tracer.emplace(sink, settings_.recording.trace_filter));
   }
   std::optional<sim::profile::Profiler> profiler;
   if (settings_.recording.profile) {
-    const auto sink = [&](const auto& profile) { add_to_profile(directory_, profile); };
+    const auto sink = [&](const auto& profile) {
+      add_to_profile(settings_.recording.profile->parent_path(), profile);
+    };
     options.instruments.push_back(&profiler.emplace(sink, settings_.recording.profiling));
   }
   sim::LaunchResult result = launch(options);
@@ -99,65 +107,68 @@ sim::LaunchResult Journal::record(
 }
 
 void Journal::count(const sim::LaunchResult& result) {
-  ++totals_->launches;
-  totals_->wave_instructions += result.wave_instructions;
-  totals_->nop_wait_states += result.nop_wait_states;
-  totals_->issue_cycles += result.issue_cycles;
-  totals_->nanoseconds += static_cast<uint64_t>(result.seconds * 1e9);
-  for (const std::string& operation : result.approximate) {
-    if (is_first(operation)) append(entry("approximate", operation));
-  }
+  Ledger::Totals& totals = ledger_.totals;
+  ++totals.launches;
+  totals.wave_instructions += result.wave_instructions;
+  totals.nop_wait_states += result.nop_wait_states;
+  totals.issue_cycles += result.issue_cycles;
+  totals.nanoseconds += static_cast<uint64_t>(result.seconds * 1e9);
+  for (const std::string& operation : result.approximate)
+    ledger_.add(Topic::approximate, operation);
 }
 
-void Journal::add_target(const std::string& name) { append(entry("target", name)); }
+void Journal::add_target(const std::string& name) { ledger_.add(Topic::target, name); }
 
 void Journal::add_finding(const sim::Diagnostic& diagnostic) {
-  const std::string key = key_of(diagnostic);
-  append(entry("count", Json::array({key, diagnostic.finding.count})));
-  if (!is_first(key)) return;
+  Ledger::Entry& entry = ledger_.count(Topic::finding, key_of(diagnostic),
+                                       std::max<int64_t>(diagnostic.finding.count, 1));
+  if (entry.place != 0) return;
   const sim::Report alone{.diagnostics = {diagnostic}, .run = sim::Report::Run{}};
-  Json finding = Json::parse(sim::to_json(alone)).at("findings").at(0);
-  finding["key"] = key;
-  append(entry("findings", finding));
+  const Json finding = Json::parse(sim::to_json(alone)).at("findings").at(0);
+  if (!ledger_.describe(entry, sim::one_line_of(finding))) return;
   for (const sim::Remark& remark : remarks_on(diagnostic, true)) print(remark);
 }
 
+// Each is printed, since it explains why its own process fails.
 void Journal::add_fault(const sim::Report::Run& run) {
   Json fault = Json::parse(sim::to_json({.run = run})).at("fault");
   fault["input"] = run.origin.input;
   fault["kernel"] = run.origin.kernel;
-  append(entry("fault", fault));
+  ledger_.add(Topic::fault, sim::one_line_of(fault));
   print(remark_on_fault(run));
 }
 
 void Journal::add_error(const std::string& message) {
-  if (!is_first(message)) return;
-  append(entry("errors", message));
-  print({Severity::error, message});
+  if (ledger_.add(Topic::error, message)) print({Severity::error, message});
 }
 
-void Journal::add_unimplemented(const std::string& function) {
-  if (!is_first(function)) return;
-  append(entry("unimplemented", function));
-  print({Severity::error, function + " is not implemented"});
+void Journal::add_unimplemented(const std::string& what) {
+  if (ledger_.add(Topic::unimplemented, what))
+    print({Severity::error, what + " is not implemented"});
+}
+
+void Journal::add_bad_copy(const std::string& identity, const std::string& message) {
+  if (ledger_.describe(ledger_.count(Topic::bad_copy, identity), message))
+    print({Severity::warning, message + " [host]"});
+}
+
+void Journal::add_host_access(std::string_view message) {
+  if (!ledger_.add(Topic::host_access, message)) return;
+  const auto part = [](std::string_view text) {
+    return iovec{const_cast<char*>(text.data()), text.size()};
+  };
+  const iovec line[] = {part("gfxsim: error: "), part(message), part(" [host]\n")};
+  std::ignore = writev(STDERR_FILENO, line, std::size(line));
+}
+
+Ledger::Entry& Journal::add_provisional_error(const std::string& message) {
+  Ledger::Entry& entry = ledger_.count(Topic::error, message);
+  ledger_.describe(entry, message);
+  return entry;
 }
 
 void Journal::warn(const std::string& message) {
-  if (is_first(message)) print({Severity::warning, message});
-}
-
-bool Journal::is_first(const std::string& key) {
-  const std::scoped_lock lock(mutex_);
-  if (!seen_.insert(key).second) return false;
-  if (directory_.empty()) return true;
-  return open_file(directory_ / sim::digest(key), O_CREAT | O_EXCL).get() >= 0 || errno != EEXIST;
-}
-
-// The file is opened each time, because programs close descriptors that they do not know.
-void Journal::append(const std::string& line) const {
-  if (directory_.empty() || append_to(directory_ / kJournalFile, line)) return;
-  print(
-      {Severity::warning, "cannot write to " + directory_.string() + ": the report is incomplete"});
+  if (ledger_.add(Topic::warning, message)) print({Severity::warning, message});
 }
 
 }  // namespace gfxsim::hip

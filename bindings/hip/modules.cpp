@@ -15,6 +15,28 @@ namespace {
 /// For a program that asks about the device before it has any code.
 constexpr std::string_view kDefaultTarget = "gfx942";
 
+constexpr uint32_t kBundleMagic = 0x48495046;  // "HIPF"
+constexpr uint32_t kKpackMagic = 0x4b504948;   // "HIPK"
+
+sim::Bundle bundle_in(const FatBinaryWrapper& wrapper) {
+  if (wrapper.magic != kBundleMagic || wrapper.version != 1)
+    throw InputError("the fat binary is of an unknown kind");
+  return as_bundle(image_at(wrapper.binary));
+}
+
+bool is_kpack(const FatBinaryWrapper& wrapper) {
+  return wrapper.magic == kKpackMagic && wrapper.version == 1;
+}
+
+/// None if gfxsim does not know it.
+std::optional<sim::TargetId> target_of(const sim::KpackEntry& entry) {
+  try {
+    return sim::TargetId::parse(entry.target);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 /// The target that runs code from the most of those files. Of equals, it is one that the first file
 /// holds, and then the default or else the newest.
 const isa::Target& most_held(const std::vector<std::vector<sim::TargetId>>& files) {
@@ -85,7 +107,7 @@ const Symbol& named(const std::vector<Symbol>& symbols, std::string_view name, E
 
 DeviceVariable variable_named(const LoadedCode& code, std::string_view name, Error if_missing) {
   const sim::Variable& variable = named(code.module.code->variables, name, if_missing);
-  return {pointer_to(code.module.base + variable.address), variable.size};
+  return {pointer_to(code.module.base + variable.address), variable.size, variable.name};
 }
 
 }  // namespace
@@ -93,6 +115,41 @@ DeviceVariable variable_named(const LoadedCode& code, std::string_view name, Err
 sim::TargetId Modules::target() {
   const std::scoped_lock lock(mutex_);
   return choose_target(nullptr);
+}
+
+const std::vector<sim::KpackEntry>& Modules::kpack_entries(const Binary& binary) {
+  const auto& units = archives_.units_of(image_at(binary.wrapper->binary).bytes, binary.file);
+  const auto found = units.find(binary.wrapper->index);
+  if (found != units.end()) return found->second;
+  throw InputError("no kpack archive holds its translation unit {}", binary.wrapper->index);
+}
+
+// Code that cannot be read has no say in the target. It is an error once it is used.
+std::vector<sim::TargetId> Modules::targets_of(const Binary& binary) {
+  try {
+    if (!is_kpack(*binary.wrapper)) return sim::targets_in(bundle_in(*binary.wrapper));
+    std::vector<sim::TargetId> targets;
+    for (const sim::KpackEntry& entry : kpack_entries(binary)) {
+      if (const auto target = target_of(entry)) targets.push_back(*target);
+    }
+    return targets;
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+sim::Bundle Modules::bundle_of(const Binary& binary, const sim::TargetId& target) {
+  if (!is_kpack(*binary.wrapper)) return bundle_in(*binary.wrapper);
+  // Only what suits is decompressed. If nothing does, all of it is, for the error to list.
+  std::vector<sim::KpackEntry> entries = kpack_entries(binary);
+  const auto suits = [&](const sim::KpackEntry& entry) {
+    const std::optional<sim::TargetId> id = target_of(entry);
+    return id && id->runs_on(target);
+  };
+  if (std::ranges::any_of(entries, suits)) std::erase_if(entries, std::not_fn(suits));
+  sim::Bundle bundle;
+  for (const sim::KpackEntry& entry : entries) bundle.push_back({"amdgcn-", entry.read()});
+  return bundle;
 }
 
 sim::TargetId Modules::choose_target(const sim::Bundle* module) {
@@ -105,10 +162,9 @@ sim::TargetId Modules::choose_target(const sim::Bundle* module) {
   if (module != nullptr) files.push_back(sim::targets_in(*module));
   std::string previous;
   for (const Binary& binary : binaries_) {
-    const std::string file = file_holding(binary.image).name;
+    const std::string file = file_holding(binary.wrapper).name;
     if (std::exchange(previous, file) == file) continue;
-    files.push_back(
-        as_image(file, [&] { return sim::targets_in(as_bundle(image_at(binary.image))); }));
+    if (auto targets = targets_of(binary); !targets.empty()) files.push_back(std::move(targets));
   }
   if (files.empty()) return {&isa::target_named(kDefaultTarget)};
   target_ = sim::TargetId{&most_held(files)};
@@ -116,9 +172,17 @@ sim::TargetId Modules::choose_target(const sim::Bundle* module) {
   return *target_;
 }
 
-Handle Modules::add_binary(const void* image) {
+Handle Modules::add_binary(const FatBinaryWrapper& wrapper) {
+  Binary binary{&wrapper};
+  if (is_kpack(wrapper)) {
+    // The program may change its directory before it uses the code.
+    const HostFile file = file_holding(&wrapper);
+    std::error_code ignored;
+    binary.file =
+        std::filesystem::canonical(file.is_library ? file.name : "/proc/self/exe", ignored);
+  }
   const std::scoped_lock lock(mutex_);
-  return &binaries_.emplace_front(Binary{image});
+  return &binaries_.emplace_front(std::move(binary));
 }
 
 // An instance of a template is in each binary that uses it, under one key. Any of them will do.
@@ -137,7 +201,7 @@ void Modules::add_managed_variable(Handle binary, DeviceVariable variable, const
 void Modules::remove_binary(Handle binary) {
   const Binary& leaving = required(static_cast<Binary*>(binary));
   // The program's own code stays, for the destructors that are still to run.
-  if (!file_holding(leaving.image).is_library) return;
+  if (!file_holding(leaving.wrapper).is_library) return;
   const std::scoped_lock lock(mutex_);
   for (const void* key : leaving.keys) symbols_.erase(key);
   unload_code(leaving.code);
@@ -152,21 +216,23 @@ void Modules::reset() {
 
 const std::shared_ptr<LoadedCode>& Modules::code_of(Binary& binary) {
   if (binary.code) return binary.code;
-  const std::string input = file_holding(binary.image).name;
+  const std::string input = file_holding(binary.wrapper).name;
   try {
     binary.code = as_image(input, [&] {
-      return load_code(as_bundle(image_at(binary.image)), choose_target(nullptr), input);
+      const sim::TargetId target = choose_target(nullptr);
+      return load_code(bundle_of(binary, target), target, input);
     });
   } catch (const Failure& failure) {
     // Few programs check a launch, and none should seem to pass without its kernels.
-    the<Journal>().add_error(failure.cause);
+    if (!failure.cause.empty()) the<Journal>().add_error(failure.cause);
     throw Failure{failure.error};
   }
   // On the device, the symbol of a managed variable holds its address.
   for (const auto& [name, managed] : binary.managed) {
     const void* slot = variable_named(*binary.code, name, Error::invalid_symbol).address;
     const uint64_t address = address_of(managed.address);
-    std::memcpy(the<Allocations>().locate(slot, sizeof address), &address, sizeof address);
+    std::memcpy(the<Allocations>().locate(slot, sizeof address, HostAccess::write), &address,
+                sizeof address);
     binary.code->has_managed_variables = true;
   }
   return binary.code;
@@ -180,6 +246,8 @@ Modules::Symbol& Modules::symbol(const void* key, Error if_unknown) {
 
 Function Modules::function(const void* key) {
   const std::scoped_lock lock(mutex_);
+  if (!symbols_.contains(key) && functions.contains(key))
+    return *functions.at(const_cast<Handle>(key));
   Symbol& known = symbol(key, Error::invalid_device_function);
   const std::shared_ptr<LoadedCode>& code = code_of(*known.binary);
   if (known.kernel == nullptr) {
@@ -231,6 +299,10 @@ Handle Modules::function_in(Handle module, std::string_view name) {
   Handle& handle = found->functions[kernel];
   if (handle == nullptr) handle = functions.add(std::make_shared<Function>(found->code, kernel));
   return handle;
+}
+
+size_t Modules::kernel_count(Handle module) const {
+  return modules_.at(module)->code->module.code->kernels.size();
 }
 
 DeviceVariable Modules::variable_in(Handle module, std::string_view name) {

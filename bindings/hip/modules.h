@@ -6,12 +6,14 @@
 
 #include "bindings/hip/gpu.h"
 #include "sim/loader/bundle.h"
+#include "sim/loader/kpack.h"
 
 namespace gfxsim::hip {
 
 struct DeviceVariable {
   void* address;
   size_t size;
+  std::string_view name;
 };
 
 /// The program's GPU code: fat binaries, which are read on first use, and modules. It also chooses
@@ -22,7 +24,7 @@ class Modules {
   sim::TargetId target();
 
   /// Names must last until the binary is removed. `key` is the host's stand-in for the symbol.
-  Handle add_binary(const void* image);
+  Handle add_binary(const FatBinaryWrapper& wrapper);
   void add_symbol(Handle binary, const void* key, const char* name);
   void add_managed_variable(Handle binary, DeviceVariable variable, const char* name);
   void remove_binary(Handle binary);
@@ -30,6 +32,7 @@ class Modules {
   /// Gives the variables of fat binaries their first values again.
   void reset();
 
+  /// The key may be the handle of a function, too.
   Function function(const void* key);
   DeviceVariable variable(const void* key);
 
@@ -37,13 +40,15 @@ class Modules {
   Handle load_file(const char* path);
   void unload(Handle module);
   Handle function_in(Handle module, std::string_view name);
+  size_t kernel_count(Handle module) const;
   DeviceVariable variable_in(Handle module, std::string_view name);
 
   Handles<Function> functions;
 
  private:
   struct Binary {
-    const void* image;
+    const FatBinaryWrapper* wrapper;
+    std::filesystem::path file;  // only for kpack, whose archives are found from there
     std::vector<const void*> keys;
     std::map<std::string_view, DeviceVariable> managed;
     std::shared_ptr<LoadedCode> code;
@@ -58,6 +63,9 @@ class Modules {
     std::map<const sim::Kernel*, Handle> functions;
   };
 
+  const std::vector<sim::KpackEntry>& kpack_entries(const Binary& binary);
+  std::vector<sim::TargetId> targets_of(const Binary& binary);
+  sim::Bundle bundle_of(const Binary& binary, const sim::TargetId& target);
   sim::TargetId choose_target(const sim::Bundle* module);
   Handle load_module(const sim::SharedBytes& image, const std::string& input);
   const std::shared_ptr<LoadedCode>& code_of(Binary& binary);
@@ -68,6 +76,7 @@ class Modules {
   std::list<Binary> binaries_;
   std::unordered_map<const void*, Symbol> symbols_;
   Handles<Module> modules_;
+  sim::KpackArchives archives_;
 };
 
 }  // namespace gfxsim::hip

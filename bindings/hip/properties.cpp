@@ -67,7 +67,7 @@ Properties shared_properties(const sim::TargetId& id) {
   p.l2CacheSize = 4 << 20;
   p.textureAlignment = p.texturePitchAlignment = 256;
   p.canMapHostMemory = p.managedMemory = p.concurrentManagedAccess = 1;
-  p.directManagedMemAccessFromHost = p.cooperativeLaunch = 1;
+  p.directManagedMemAccessFromHost = p.cooperativeLaunch = p.concurrentKernels = 1;
   return p;
 }
 
@@ -96,13 +96,14 @@ Properties6 properties6(const sim::TargetId& id) {
 int device_attribute(const sim::TargetId& id, int attribute) {
   constexpr int kLastCommon = 91;
   constexpr int kAmd = 10'000;
-  constexpr int kLastAmd = kAmd + 17;
+  constexpr int kLastAmd = kAmd + 20;
   const Properties6 p = properties6(id);
   switch (attribute) {
     case 2: return p.asyncEngineCount;
     case 3: return p.canMapHostMemory;
     case 4: return p.canUseHostPointerForRegisteredMem;
     case 5: return p.clockRate;
+    case 8: return p.concurrentKernels;
     case 9: return p.concurrentManagedAccess;
     case 10: return p.cooperativeLaunch;
     case 12: return p.deviceOverlap;
@@ -148,6 +149,8 @@ int device_attribute(const sim::TargetId& id, int attribute) {
     case kAmd + 3: return properties5(id).gcnArch;
     case kAmd + 13:            // streams can wait for a value
     case kAmd + 16: return 1;  // memory is fine-grained
+    case kAmd + 18: return 1;  // XCCs
+    case kAmd + 19: return id.target->has(Feature::unified_registers) ? 512 : 256;  // VGPRs
     default:
       require((attribute >= 0 && attribute <= kLastCommon) ||
               (attribute >= kAmd && attribute <= kLastAmd));

@@ -1,8 +1,10 @@
 #include "bindings/hip/session.h"
 
 #include <fstream>
-#include <map>
 
+#include <sys/stat.h>
+
+#include "bindings/hip/ledger.h"
 #include "bindings/hip/session_files.h"
 #include "sim/report/json_report.h"
 
@@ -11,81 +13,142 @@ namespace {
 
 using sim::Json;
 
-/// Fills in the report's lists, and the first value of each other field.
-void merge_journal(const std::filesystem::path& path, Json& report) {
-  std::map<std::string, uint64_t> counts;
-  std::ifstream journal(path);
-  for (std::string line; std::getline(journal, line);) {
-    const Json parsed = Json::parse(line, nullptr, false);
-    if (parsed.is_discarded()) continue;  // its process was killed as it wrote
-    const std::string field = parsed.at(0);
-    const Json& value = parsed.at(1);
-    if (field == "count") {
-      counts[value.at(0)] += value.at(1).get<uint64_t>();
-    } else if (report[field].is_array()) {
-      report[field].push_back(value);
-    } else if (report[field].is_null()) {
-      report[field] = value;
-    }
+constexpr std::string_view kLost = "the details are lost: there were too many, or a process died";
+
+/// What still counts, in the order in which it happened.
+std::vector<const Ledger::Entry*> standing_entries(const Ledger& ledger) {
+  std::vector<const Ledger::Entry*> entries;
+  for (const Ledger::Entry& entry : ledger.entries()) {
+    if (entry.count > 0) entries.push_back(&entry);
   }
-  for (Json& finding : report["findings"]) {
-    finding["count"] = counts[finding.at("key")];
-    finding.erase("key");
+  // One without a text wraps around to the end.
+  std::ranges::sort(entries, {}, [](const Ledger::Entry* entry) { return entry->place - 1; });
+  return entries;
+}
+
+/// A finding that belongs to no instruction. It still has the fields that a baseline needs.
+Json finding_on_host(std::string_view check, std::string_view rule, std::string_view message) {
+  return {{"check", check},    {"rule", rule},       {"kernel", ""}, {"offset", 0},
+          {"instruction", ""}, {"message", message}, {"fix", ""}};
+}
+
+Json parsed_or(std::string_view text, const Json& otherwise) {
+  const Json parsed = Json::parse(text, nullptr, false);
+  return parsed.is_object() ? parsed : otherwise;
+}
+
+/// "a.hip:3: in add(int*): MESSAGE".
+std::string headline(const Json& json) {
+  std::string line;
+  if (json.contains("file"))
+    line = fmt::format("{}:{}: ", json.value("file", ""), json.value("line", uint64_t{0}));
+  if (const std::string kernel = json.value("kernel", ""); !kernel.empty())
+    line += fmt::format("in {}: ", sim::short_name(kernel));
+  return line + json.value("message", "");
+}
+
+void enter(const Ledger::Entry& entry, std::string_view text, Json& report, Outcome& outcome) {
+  const auto add_finding = [&](Json finding) {
+    finding["count"] = entry.count.load();
+    outcome.findings.push_back(headline(finding));
+    report["findings"].push_back(std::move(finding));
+  };
+  switch (entry.topic()) {
+    case Topic::target:
+      if (outcome.target.empty()) report["target"] = outcome.target = text;
+      return;
+    case Topic::approximate: return report["approximate"].push_back(text);
+    case Topic::warning: return;
+    case Topic::unimplemented:
+      outcome.errors.push_back(fmt::format("{} is not implemented", text));
+      return report["unimplemented"].push_back(text);
+    case Topic::error: outcome.errors.emplace_back(text); return report["errors"].push_back(text);
+    case Topic::bad_copy: return add_finding(finding_on_host("host", "copy-out-of-bounds", text));
+    case Topic::host_access: return add_finding(finding_on_host("host", "host-access", text));
+    case Topic::finding: return add_finding(parsed_or(text, finding_on_host("", "", kLost)));
+    case Topic::fault:
+      const Json fault = parsed_or(text, {{"message", kLost}});
+      if (outcome.faults.empty()) report["fault"] = fault;
+      return outcome.faults.push_back(headline(fault));
   }
 }
 
 std::string_view status_of(const Outcome& outcome) {
-  if (outcome.faulted) return "fault";
-  if (outcome.had_errors) return "error";
-  return outcome.findings == 0 ? "ok" : "findings";
+  if (!outcome.faults.empty()) return "fault";
+  if (!outcome.errors.empty()) return "error";
+  return outcome.findings.empty() ? "ok" : "findings";
+}
+
+std::filesystem::path make_directory() {
+  std::string name = absolute(std::filesystem::temp_directory_path()) / "gfxsim-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) sim::throw_system_error("cannot make " + name);
+  return name;
 }
 
 }  // namespace
 
-Session::Session(const Settings& settings) {
-  std::string name = absolute(std::filesystem::temp_directory_path()) / "gfxsim-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) sim::throw_system_error("cannot make " + name);
-  directory_ = name;
-  if (!append_to(directory_ / kSettingsFile, to_json(settings).dump()) ||
-      !append_to(directory_ / kTotalsFile, std::string(sizeof(Totals), '\0')) ||
-      (settings.target &&
-       !append_to(directory_ / kJournalFile, entry("target", settings.target->target->name)))) {
-    sim::throw_system_error("cannot write to " + name);
-  }
+// System V's memory needs no file system and no descriptor, and Linux lets a process attach a
+// segment that is already marked to go with its last user.
+Session::Session(const Settings& settings)
+    : segment_(shmget(IPC_PRIVATE, sizeof(Ledger), S_IRUSR | S_IWUSR | SHM_NORESERVE)) {
+  void* memory = segment_ < 0 ? nullptr : shmat(segment_, nullptr, 0);
+  const int error = errno;
+  shmctl(segment_, IPC_RMID, nullptr);
+  if (errno = error; memory == nullptr || reinterpret_cast<intptr_t>(memory) == -1)
+    sim::throw_system_error("cannot get System V shared memory");
+  ledger_ = {static_cast<Ledger*>(memory), shmdt};
+  ledger_->magic = Ledger::kMagic;
+  if (settings.target) ledger_->add(Topic::target, settings.target->target->name);
+
+  if (settings.recording.trace || settings.recording.profile) directory_ = make_directory();
+  pack_settings(settings, directory_).copy(ledger_->settings, sizeof ledger_->settings - 1);
 }
 
 Session::~Session() {
   std::error_code ignored;
-  std::filesystem::remove_all(directory_, ignored);
+  if (!directory_.empty()) std::filesystem::remove_all(directory_, ignored);
 }
 
+uint64_t Session::users() const {
+  shmid_ds status{};
+  shmctl(segment_, IPC_STAT, &status);
+  return status.shm_nattch;
+}
+
+bool Session::has_served_hip() const { return ledger_->totals.runtimes != 0; }
+
+void Session::add_error(const std::string& message) { ledger_->add(Topic::error, message); }
+
 Outcome Session::outcome(int exit_status) const {
-  const std::shared_ptr<const Totals> totals = map_totals(directory_);
-  Outcome outcome{.launches = totals->launches, .wave_instructions = totals->wave_instructions};
+  const Ledger::Totals& totals = ledger_->totals;
+  Outcome outcome{.launches = totals.launches, .wave_instructions = totals.wave_instructions};
   Json report{{"version", sim::kReportVersion},
               {"status", nullptr},
               {"exit_status", exit_status},
               {"target", nullptr},
               {"launches", outcome.launches},
               {"wave_instructions", outcome.wave_instructions},
-              {"nop_wait_states", totals->nop_wait_states.load()},
-              {"issue_cycles", totals->issue_cycles.load()},
-              {"seconds", static_cast<double>(totals->nanoseconds) / 1e9}};
+              {"nop_wait_states", totals.nop_wait_states.load()},
+              {"issue_cycles", totals.issue_cycles.load()},
+              {"seconds", static_cast<double>(totals.nanoseconds) / 1e9}};
   for (const char* list : {"approximate", "unimplemented", "errors", "findings"}) {
     report[list] = Json::array();
   }
-  merge_journal(directory_ / kJournalFile, report);
-
-  outcome.findings = report["findings"].size();
-  outcome.faulted = report.contains("fault");
-  outcome.had_errors = !report["errors"].empty();
-  if (report["target"].is_string()) outcome.target = report["target"];
+  for (const Ledger::Entry* entry : standing_entries(*ledger_)) {
+    const std::string_view text = ledger_->text_of(*entry);
+    enter(*entry, text.empty() ? kLost : text, report, outcome);
+  }
+  if (const uint64_t count = totals.unfinished_launches; count != 0) {
+    report["errors"].push_back(outcome.errors.emplace_back(fmt::format(
+        "a process ended before {} of its kernels had finished, so the run is incomplete", count)));
+  }
   report["status"] = status_of(outcome);
   outcome.report = sim::document(report);
   return outcome;
 }
 
 void Session::collect(const sim::RecordingOptions& options, sim::OutputFiles& files) const {
+  if (directory_.empty()) return;
   sim::profile::Profile profile;
   for (const std::filesystem::path& path : std::filesystem::directory_iterator(directory_)) {
     if (path.extension() == kKernelSuffix) profile[path.stem()] = read_profile(path);

@@ -1,20 +1,20 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sim/launch/options.h"
 #include "sim/report/diagnostic.h"
 #include "sim/trace/recorders.h"
 
-/// How `gfxsim exec` and the runtimes in its program's processes talk: through a directory, to
-/// which a process adds each thing as it happens, so that nothing is lost however that process
-/// ends.
+/// How `gfxsim exec` and the runtimes in its program's processes talk: through a ledger in shared
+/// memory, and through a directory if there is a trace or a profile to keep.
 namespace gfxsim::hip {
 
-/// The environment variable that names the directory.
-inline constexpr const char* kSessionVariable = "GFXSIM_SESSION";
+class Ledger;
 
 struct Settings {
   std::optional<sim::TargetId> target;
@@ -26,14 +26,12 @@ struct Settings {
 struct Outcome {
   uint64_t launches = 0;
   uint64_t wave_instructions = 0;
-  uint64_t findings = 0;
-  bool faulted = false;
-  bool had_errors = false;  // a kernel could not be run
   std::string target;
+  std::vector<std::string> faults, errors, findings;  // a line for each
   std::string report;
 };
 
-/// The side of `gfxsim exec`. It owns the directory.
+/// The side of `gfxsim exec`. It owns the ledger and the directory.
 class Session {
  public:
   explicit Session(const Settings& settings);
@@ -41,13 +39,22 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  const std::filesystem::path& directory() const { return directory_; }
+  /// The value of `kSessionVariable`.
+  std::string name() const { return std::to_string(segment_); }
+
+  /// How many times the ledger is mapped, by `exec` and by the processes that have loaded HIP.
+  uint64_t users() const;
+  bool has_served_hip() const;
+
+  void add_error(const std::string& message);
   Outcome outcome(int exit_status) const;
 
   /// Stages what the processes have recorded.
   void collect(const sim::RecordingOptions& options, sim::OutputFiles& files) const;
 
  private:
+  int segment_;
+  std::shared_ptr<Ledger> ledger_;
   std::filesystem::path directory_;
 };
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <thread>
 
+#include "bindings/hip/captures.h"
 #include "bindings/hip/gpu.h"
+#include "bindings/hip/journal.h"
 
 namespace gfxsim::hip {
 namespace {
@@ -37,11 +39,9 @@ void Streams::submit(Handle stream, Work work) {
 }
 
 Marker Streams::enqueue(const std::shared_ptr<Stream>& stream, Work work) {
+  if (the<Captures>().take(*stream, work)) return {};
+  if (work.kind == Work::Kind::kernel) ++the<Journal>().unfinished_launches();
   Lock lock(mutex_);
-  if (stream->capture) {
-    stream->capture->work.push_back(std::move(work));
-    return {};
-  }
   add_implicit_waits(*stream, work.after);
   const bool was_idle = stream->finished == stream->submitted;
   const bool can_start = was_idle && all_reached(work.after);
@@ -73,7 +73,12 @@ void Streams::run_next(const std::shared_ptr<Stream>& stream, const Work& work, 
   progress_.wait(lock, [&] { return all_reached(work.after); });
   lock.unlock();
   const bool was_working = std::exchange(is_working, true);
-  if (work.run) call(work.run, "a stream");
+  try {
+    if (work.run) work.run();
+  } catch (...) {
+    fail_later(work.function);
+  }
+  if (work.kind == Work::Kind::kernel) --the<Journal>().unfinished_launches();
   is_working = was_working;
   lock.lock();
   if (++stream->finished == stream->submitted) std::erase(busy_, stream);
@@ -82,8 +87,7 @@ void Streams::run_next(const std::shared_ptr<Stream>& stream, const Work& work, 
 
 void Streams::start_thread(const std::shared_ptr<Stream>& stream) {
   [[maybe_unused]] static const int drains_at_exit = std::atexit([] {
-    the<Streams>().is_exiting_ = true;
-    the<Streams>().drain();
+    if (is_usable()) the<Streams>().finish();
   });
   std::thread([this, stream] {
     for (Lock lock(mutex_); !stream->waiting.empty(); stream->waiting.pop_front()) {
@@ -94,8 +98,8 @@ void Streams::start_thread(const std::shared_ptr<Stream>& stream) {
 
 std::vector<Marker> Streams::end_of(Handle stream) {
   const std::shared_ptr<Stream> found = at(stream);
+  the<Captures>().forbid_waiting(*found);
   const Lock lock(mutex_);
-  require(!found->capture, Error::stream_capture_unsupported);
   std::vector<Marker> markers{{found, found->submitted}};
   if (found == null_) add_implicit_waits(*found, markers);
   return markers;
@@ -128,6 +132,16 @@ void Streams::drain() {
   progress_.wait(lock, [&] { return all_reached(markers); });
 }
 
+void Streams::finish() {
+  is_exiting_ = true;
+  drain();
+}
+
+bool Streams::resume() {
+  const Lock lock(mutex_, std::adopt_lock);
+  return !busy_.empty();
+}
+
 void Streams::synchronize_all() {
   drain();
   the<Gpu>().require_no_fault();
@@ -136,8 +150,10 @@ void Streams::synchronize_all() {
 void Streams::record(Handle event, Handle stream) {
   const std::shared_ptr<Event> found = events.at(event);
   const auto time = std::make_shared<Event::Clock::time_point>();
-  const Event::Record record{enqueue(at(stream), {[time] { *time = Event::Clock::now(); }}),
-                             capture_of(stream), time};
+  const std::shared_ptr<Stream> queue = at(stream);
+  Work work{.run = [time] { *time = Event::Clock::now(); }, .kind = Work::Kind::event};
+  const Event::Record record{enqueue(queue, std::move(work)), the<Captures>().point_of(*queue),
+                             time};
   const Lock lock(mutex_);
   found->record = record;
 }
@@ -152,42 +168,10 @@ void Streams::wait_for_event(Handle stream, Handle event) {
   const std::shared_ptr<Stream> found = at(stream);
   const std::optional<Event::Record> record = last_record(event);
   if (!record) return;
-  if (!record->capture) return submit(stream, {.after = {record->marker}});
-
-  // The stream joins the capture, if that is still going on.
-  const Lock lock(mutex_);
-  const bool is_open = std::ranges::any_of(
-      capturing_, [&](const auto& other) { return other->capture == record->capture; });
-  if (!is_open || found->capture == record->capture) return;
-  require(found != null_ && !found->capture, Error::stream_capture_unsupported);
-  found->capture = record->capture;
-  capturing_.push_back(found);
-}
-
-void Streams::begin_capture(Handle stream) {
-  const std::shared_ptr<Stream> found = at(stream);
-  const Lock lock(mutex_);
-  require(found != null_, Error::stream_capture_unsupported);
-  require(!found->capture, Error::illegal_state);
-  found->capture = std::make_shared<Graph>();
-  capturing_.push_back(found);
-}
-
-std::shared_ptr<Graph> Streams::end_capture(Handle stream) {
-  std::shared_ptr<Graph> graph = capture_of(stream);
-  require(graph != nullptr, Error::illegal_state);
-  const Lock lock(mutex_);
-  for (const std::shared_ptr<Stream>& member : capturing_) {
-    if (member->capture == graph) member->capture.reset();
-  }
-  std::erase_if(capturing_, [](const auto& member) { return !member->capture; });
-  return graph;
-}
-
-std::shared_ptr<Graph> Streams::capture_of(Handle stream) {
-  const std::shared_ptr<Stream> found = at(stream);
-  const Lock lock(mutex_);
-  return found->capture;
+  if (!record->capture)
+    return submit(stream, {.kind = Work::Kind::event, .after = {record->marker}});
+  if (found != null_) return the<Captures>().join(*found, *record->capture);
+  the<Captures>().forbid_waiting(*record->capture);
 }
 
 }  // namespace gfxsim::hip

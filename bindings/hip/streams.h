@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "bindings/hip/call.h"
@@ -20,14 +21,19 @@ struct Marker {
 };
 
 struct Work {
+  enum class Kind : uint8_t { other, kernel, event };
+
   std::function<void()> run;
   bool may_wait_for_host = false;
+  Kind kind = Kind::other;
   std::vector<Marker> after;
+  const char* function = current_function;
 };
 
-/// Captured work, in an order that keeps every dependency.
-struct Graph {
-  std::vector<Work> work;
+/// A point in a capture: the pieces of its graph that come just before.
+struct CapturePoint {
+  uint64_t capture;
+  std::set<size_t> nodes;
 };
 
 struct Stream {
@@ -35,12 +41,12 @@ struct Stream {
 
   unsigned flags = 0;
   int priority = 0;
+  uint64_t id = address_of(new_handle());
 
   // These belong to `Streams`.
   std::deque<Work> waiting;
   uint64_t submitted = 0;
   uint64_t finished = 0;
-  std::shared_ptr<Graph> capture;
 };
 
 struct Event {
@@ -49,7 +55,7 @@ struct Event {
   /// One call of hipEventRecord.
   struct Record {
     Marker marker;
-    std::shared_ptr<Graph> capture;
+    std::optional<CapturePoint> capture;
     std::shared_ptr<Clock::time_point> time;  // valid once the marker is reached
   };
 
@@ -66,6 +72,7 @@ class Streams {
 
   /// Takes the handles of the default streams too.
   std::shared_ptr<Stream> at(Handle stream);
+  bool is_null(Handle stream) { return at(stream) == null_; }
 
   /// These three throw the error of an earlier fault.
   void submit(Handle stream, Work work);
@@ -74,6 +81,13 @@ class Streams {
 
   /// Waits for all work, unless this thread is doing some of it.
   void drain();
+
+  /// The same when the program ends.
+  void finish();
+
+  /// Holds all streams still across a fork. `resume` says whether any has unfinished work.
+  void pause() { mutex_.lock(); }
+  bool resume();
 
   /// Whether the program has ended, and so will signal nothing more.
   bool is_exiting() const { return is_exiting_; }
@@ -86,10 +100,6 @@ class Streams {
   void record(Handle event, Handle stream);
   std::optional<Event::Record> last_record(Handle event);
   void wait_for_event(Handle stream, Handle event);
-
-  void begin_capture(Handle stream);
-  std::shared_ptr<Graph> end_capture(Handle stream);
-  std::shared_ptr<Graph> capture_of(Handle stream);
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -104,7 +114,6 @@ class Streams {
   std::condition_variable progress_;
   std::shared_ptr<Stream> null_ = std::make_shared<Stream>();
   std::vector<std::shared_ptr<Stream>> busy_;
-  std::vector<std::shared_ptr<Stream>> capturing_;
 };
 
 }  // namespace gfxsim::hip

@@ -15,13 +15,14 @@ add_custom_command(OUTPUT hip6 DEPENDS programs/hip6.c programs/check.h gfxsim_h
   COMMAND cc ${programs}/hip6.c $<TARGET_FILE:gfxsim_hip6> -o hip6)
 add_custom_target(hip_programs DEPENDS cases module.co hip6)
 
-gfxsim_test(hip_test SOURCES abi_test.cpp exec_test.cpp
-  LIBRARIES gfxsim_test_support nlohmann_json::nlohmann_json)
+gfxsim_test(hip_test
+  SOURCES abi_test.cpp exec_test.cpp kpack_test.cpp library_test.cpp verdict_test.cpp
+  LIBRARIES gfxsim_test_support fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(hip_test PRIVATE
   GFXSIM_PROGRAM="$<TARGET_FILE:gfxsim>" GFXSIM_SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
   GFXSIM_HIP_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}" GFXSIM_AMD_HIP="${GFXSIM_AMD_HIP}"
   GFXSIM_HIP5="$<TARGET_FILE:gfxsim_hip5>" GFXSIM_HIP6="$<TARGET_FILE:gfxsim_hip6>"
-  __HIP_PLATFORM_AMD__)
+  GFXSIM_HIP7="$<TARGET_FILE:gfxsim_hip7>" __HIP_PLATFORM_AMD__)
 target_compile_options(hip_test PRIVATE -O0)  # its time is spent in other programs
 add_dependencies(hip_test gfxsim hip_programs)
 

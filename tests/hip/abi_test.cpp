@@ -94,6 +94,7 @@ TEST(HipAbi, ErrorsHaveHipsNumbersAndNames) {
   };
   std::string source = "#include <hip/hip_runtime_api.h>\n";
   for (const Row& row : rows) {
+    if (row.code == 911 || row.code == 912) continue;  // new in HIP 7
     source += "static_assert(" + row.name + " == " + std::to_string(row.code) + ");\n";
   }
   const auto compiled =
@@ -112,11 +113,12 @@ std::set<std::string> functions_of(const char* library) {
 TEST(HipAbi, EveryFunctionResolvesInItsVersion) {
   const std::set<std::string> theirs = functions_of(GFXSIM_AMD_HIP);
   ASSERT_TRUE(theirs.contains("hipMalloc@@hip_4.2"));
-  for (const char* library : {GFXSIM_HIP5, GFXSIM_HIP6}) {
+  for (const char* library : {GFXSIM_HIP5, GFXSIM_HIP6, GFXSIM_HIP7}) {
     const std::set<std::string> ours = functions_of(library);
     for (const std::string& name : theirs) {
       const bool is_version = name.find('@') == std::string::npos;  // which only some linkers list
-      EXPECT_TRUE(is_version || ours.contains(name)) << name;
+      const bool was_dropped = name.starts_with("hiprtc") && library == std::string(GFXSIM_HIP7);
+      EXPECT_TRUE(is_version || ours.contains(name) != was_dropped) << name;
     }
     for (const std::string& name : ours)
       EXPECT_THAT(name, testing::Not(testing::HasSubstr("gfxsim")));

@@ -1,36 +1,11 @@
+#include "tests/hip/exec.h"
+
 #include <csignal>
 
-#include <gmock/gmock.h>
-#include <nlohmann/json.hpp>
-
-#include "tests/support/process.h"
 #include "tests/support/toolchain.h"
 
 namespace gfxsim::test {
 namespace {
-
-using testing::HasSubstr;
-using Words = std::vector<std::string>;
-
-constexpr const char* kCases = GFXSIM_HIP_PROGRAMS "/cases";
-constexpr const char* kHip6 = GFXSIM_HIP_PROGRAMS "/hip6";
-constexpr const char* kModule = GFXSIM_HIP_PROGRAMS "/module.co";
-
-struct Ending : ProcessResult {
-  nlohmann::json report;
-};
-
-Ending exec(const Words& options, const Words& program) {
-  const std::filesystem::path report = temporary_path();
-  Words command{"env", std::string("MODULE=") + kModule, GFXSIM_PROGRAM, "exec", "--report",
-                report};
-  command.insert(command.end(), options.begin(), options.end());
-  command.emplace_back("--");
-  command.insert(command.end(), program.begin(), program.end());
-  Ending ending{run_process(command)};
-  if (exists(report)) ending.report = nlohmann::json::parse(read_file(report));
-  return ending;
-}
 
 size_t occurrences(const std::string& text, const std::string& part) {
   size_t count = 0;
@@ -148,7 +123,8 @@ TEST(Exec, ReportsAUseAfterFreeHoweverTheProgramEnds) {
 }
 
 TEST(Exec, AnswersAndRefusesAsHipDoes) {
-  const Ending ending = exec({}, {kCases, "pointer_attributes", "bad_arguments"});
+  const Ending ending =
+      exec({}, {kCases, "pointer_attributes", "bad_arguments", "registrations", "captures"});
   EXPECT_EQ(ending.status, 0) << ending.err;
 }
 
@@ -175,6 +151,14 @@ TEST(Exec, RunsDestructorsWhenTheProgramEnds) {
   EXPECT_THAT(ending.err, HasSubstr("the destructor of a global variable faulted"));
 }
 
+TEST(Exec, AFaultInAConstructorIsAnErrorEvenIfTheProgramGoesOn) {
+  const std::string code = compile_opencl(
+      "__attribute__((constructor)) void make(void) { __builtin_trap(); }", {"gfx1201", 32});
+  const Ending ending = exec({}, {"sh", "-c", R"("$0" "$1"; true)", kHip6, code});
+  EXPECT_EQ(ending.status, 2);
+  EXPECT_THAT(ending.err, HasSubstr("the constructor of a global variable faulted"));
+}
+
 TEST(Exec, ReadsNoArgumentThatIsLargerThanTheLimit) {
   const std::string code = compile_opencl(R"(
     struct Huge { char bytes[1 << 24]; };
@@ -183,13 +167,6 @@ TEST(Exec, ReadsNoArgumentThatIsLargerThanTheLimit) {
   const Ending ending = exec({}, {kHip6, code});
   EXPECT_EQ(ending.status, 9);  // its own check of the launch
   EXPECT_THAT(ending.err, HasSubstr("hipErrorInvalidValue: the arguments of scale take"));
-}
-
-TEST(Exec, AProcessSurvivesADamagedSession) {
-  const Ending ending =
-      exec({}, {"sh", "-c", R"(echo { > "$GFXSIM_SESSION/settings.json"; "$0" greeting)", kCases});
-  EXPECT_EQ(ending.out, "hello 7\n");
-  EXPECT_THAT(ending.err, HasSubstr("outside its session"));
 }
 
 TEST(Exec, AResetEndsAFault) {
@@ -219,13 +196,6 @@ TEST(Exec, MergesFindingsOverLaunchesAndProcesses) {
 TEST(Exec, LimitsInstructions) {
   EXPECT_EQ(exec({"--max-instructions", "3"}, {kCases, "greeting"}).report["fault"]["kind"],
             "instruction-limit");
-}
-
-TEST(Exec, NamesAFunctionThatIsNotImplemented) {
-  Ending ending = exec({}, {kCases, "texture_array", "texture_array"});
-  EXPECT_EQ(ending.status, 0);
-  EXPECT_EQ(ending.err, "gfxsim: error: hipMallocArray is not implemented\n");
-  EXPECT_EQ(ending.report["unimplemented"], Words{"hipMallocArray"});
 }
 
 TEST(Exec, PassesArgumentsAndSignalsOn) {

@@ -19,7 +19,7 @@ OFFLINE = ["--no-build-isolation", "--no-deps", "--no-index"]
 
 ASK_HIP = """
 import ctypes
-for name in "libamdhip64.so.5", "libamdhip64.so.6":
+for name in "libamdhip64.so.5", "libamdhip64.so.6", "libamdhip64.so.7":
     count = ctypes.c_int()
     assert ctypes.CDLL(name).hipGetDeviceCount(ctypes.byref(count)) == 0 and count.value == 1
 """

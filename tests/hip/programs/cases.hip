@@ -1,5 +1,6 @@
 // Uses HIP as programs do. Each argument names a case, which checks its own results.
 #include <atomic>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <map>
@@ -11,6 +12,7 @@
 #include <elf.h>
 #include <hip/hip_runtime.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 // These need the first.
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_ext.h>
@@ -131,7 +133,6 @@ void variables() {
   add<<<1, 4>>>(address, 10);
   OK(hipMemcpyFromSymbol(&last, HIP_SYMBOL(table), 4, 12));
   CHECK(size == 16 && last == 14);
-  CHECK(hipMemcpyToSymbol(HIP_SYMBOL(table), &nine, 4, 16) == hipErrorInvalidValue);
   CHECK(hipGetSymbolSize(&size, (const void*)&nine) == hipErrorInvalidSymbol);
 }
 
@@ -142,7 +143,6 @@ void memory_kinds() {
   OK(hipMallocManaged(&managed, 256));
   OK(hipMallocAsync((void**)&ordered, 256, 0));
   OK(hipHostRegister(own.data(), 256, 0));
-  CHECK(hipHostRegister(&own[1], 4, 0) == hipErrorHostMemoryAlreadyRegistered);
   OK(hipHostGetDevicePointer((void**)&mapped, own.data(), 0));
   for (int* memory : {pinned, managed, ordered, mapped}) {
     OK(hipMemsetD32(memory, 1, 64));
@@ -189,8 +189,6 @@ void boxes() {
   CHECK(slice == (Ints{-1, -1, 0, 22, 23, 0, 25, 26, -1}));
   CHECK(hipMemcpy2D(slice.data(), 8, last, device.pitch, 12, 3, hipMemcpyDefault) ==
         hipErrorInvalidPitchValue);
-  in.dstPos.z = 3;
-  CHECK(hipMemcpy3D(&in) == hipErrorInvalidValue);
 }
 
 void errors() {
@@ -198,22 +196,19 @@ void errors() {
   int* device = upload(Ints(4));
   int host[8];
   void* huge;
-  CHECK(hipMemcpy(device + 1, host, 16, hipMemcpyHostToDevice) == hipErrorInvalidValue);
+  CHECK(hipFree(device + 1) == hipErrorInvalidValue);
   std::thread([] { OK(hipGetLastError()); }).join();
   CHECK(hipPeekAtLastError() == hipErrorInvalidValue && hipGetLastError() == hipErrorInvalidValue);
   OK(hipGetLastError());
   CHECK(hipMemcpy(host, device, 4, hipMemcpyKind(7)) == hipErrorInvalidMemcpyDirection);
   CHECK(hipMemcpy(nullptr, device, 4, hipMemcpyDefault) == hipErrorInvalidValue);
-  CHECK(hipMemset(device, 0, SIZE_MAX) == hipErrorInvalidValue);
   CHECK(hipMalloc(&huge, size_t{1} << 60) == hipErrorOutOfMemory);
   CHECK(hipSetDevice(1) == hipErrorInvalidDevice);
   CHECK(hipLaunchKernel(host, 1, 1, nullptr) == hipErrorInvalidDeviceFunction);
   add<<<1, 2048>>>(device, 1);
   CHECK(hipGetLastError() == hipErrorInvalidConfiguration);
-  CHECK(hipFree(device + 1) == hipErrorInvalidValue);
   OK(hipFree(device));
   CHECK(hipFree(device) == hipErrorInvalidValue);
-  CHECK(hipMemcpy(host, device, 4, hipMemcpyDeviceToHost) == hipErrorInvalidValue);
   CHECK(std::strcmp(hipGetErrorName(hipErrorOutOfMemory), "hipErrorOutOfMemory") == 0);
 }
 
@@ -271,12 +266,179 @@ void bad_arguments() {
   OK(hipConfigureCall(1, 1));
   CHECK(hipSetupArgument(&memory, 1U << 31, 0) == hipErrorInvalidValue);
 
+  size_t limit;
+  CHECK(hipDeviceGetLimit(&limit, hipLimit_t(0xffff)) == hipErrorInvalidValue);
+  CHECK(hipHostAlloc(&memory, 4, 999) == hipErrorInvalidValue);
+  CHECK(hipHostMalloc(&memory, 4, hipHostMallocCoherent | hipHostMallocNonCoherent) ==
+        hipErrorInvalidValue);
+  OK(hipMallocManaged(&memory, 4));
+  CHECK(hipMemPrefetchAsync(memory, 0, 0) == hipErrorInvalidValue);
+  CHECK(hipMemAdvise(memory, 4, hipMemAdviseSetAccessedBy, 1) == hipErrorInvalidDevice);
+
   char* const page = last_page();
   CHECK(hipHostRegister(page, 4097, 0) == hipErrorInvalidValue);
   const Elf64_Ehdr cut_short{.e_ident = ELFMAG, .e_shoff = 4096, .e_shnum = 9};
   std::memcpy(page, &cut_short, sizeof cut_short);
   CHECK(hipModuleLoadData(&module, page) == hipErrorInvalidImage);
   (void)hipGetLastError();
+}
+
+void registrations() {
+  Ints own(96, 1);
+  OK(hipHostRegister(&own[0], 256, 0));
+  OK(hipHostRegister(&own[0], 256, 0));
+  OK(hipHostRegister(&own[32], 256, 0));
+  add<<<1, 96>>>(&own[0], 1);
+  OK(hipHostUnregister(&own[0]));
+  add<<<1, 64>>>(&own[32], 1);
+  OK(hipHostUnregister(&own[32]));
+  CHECK(own[0] == 2 && own[95] == 3);
+  CHECK(hipHostUnregister(&own[32]) == hipErrorHostMemoryNotRegistered);
+}
+
+hipStream_t capturing(hipStreamCaptureMode mode = hipStreamCaptureModeGlobal) {
+  hipStream_t stream;
+  OK(hipStreamCreate(&stream));
+  OK(hipStreamBeginCapture(stream, mode));
+  return stream;
+}
+
+hipError_t end_capture(hipStream_t stream) {
+  hipGraph_t graph;
+  return hipStreamEndCapture(stream, &graph);
+}
+
+void captures() {
+  int* value = upload({0});
+  void* memory;
+  hipStream_t stream = capturing();
+  hipStreamCaptureStatus status;
+  CHECK(hipMalloc(&memory, 4) == hipErrorStreamCaptureUnsupported);
+  OK(hipStreamIsCapturing(stream, &status));
+  CHECK(status == hipStreamCaptureStatusInvalidated);
+  CHECK(hipMemsetAsync(value, 0, 4, stream) == hipErrorStreamCaptureInvalidated);
+  CHECK(end_capture(stream) == hipErrorStreamCaptureInvalidated);
+
+  stream = capturing(hipStreamCaptureModeThreadLocal);
+  std::thread([&] {
+    OK(hipMalloc(&memory, 4));
+    CHECK(end_capture(stream) == hipErrorStreamCaptureWrongThread);
+  }).join();
+  OK(end_capture(stream));
+
+  stream = capturing(hipStreamCaptureModeRelaxed);
+  OK(hipFree(memory));
+  CHECK(hipMemset(value, 0, 4) == hipErrorStreamCaptureImplicit);
+  CHECK(hipDeviceSynchronize() == hipErrorStreamCaptureUnsupported);
+  OK(hipStreamDestroy(stream));
+
+  hipStream_t side;
+  hipEvent_t event;
+  OK(hipStreamCreate(&side));
+  OK(hipEventCreate(&event));
+  for (const bool joins : {false, true}) {
+    stream = capturing();
+    add<<<1, 1, 0, stream>>>(value, 1);
+    OK(hipEventRecord(event, stream));
+    OK(hipStreamWaitEvent(side, event, 0));
+    add<<<1, 1, 0, side>>>(value, 1);
+    CHECK(end_capture(side) == hipErrorStreamCaptureUnmatched);
+    OK(hipEventRecord(event, side));
+    if (joins) OK(hipStreamWaitEvent(stream, event, 0));
+    CHECK(end_capture(stream) == (joins ? hipSuccess : hipErrorStreamCaptureUnjoined));
+  }
+
+  stream = capturing();
+  OK(hipEventRecord(event, stream));
+  CHECK(hipEventQuery(event) == hipErrorCapturedEvent);
+  CHECK(end_capture(stream) == hipErrorStreamCaptureInvalidated);
+}
+
+void bad_copies() {
+  int *device = upload(Ints(4)), *pinned, host[8];
+  OK(hipHostMalloc(&pinned, 8));
+  char* const page = last_page();
+  CHECK(mprotect(page, 4096, PROT_READ) == 0);
+  const auto refused = [](hipError_t error) { CHECK(error == hipErrorInvalidValue); };
+  for (int i = 1; i <= 3; ++i) refused(hipMemcpy(device + i, host, 16, hipMemcpyDefault));
+  refused(hipMemcpy(host, device - 1, 4, hipMemcpyDefault));
+  refused(hipMemset(device, 0, 17));
+  refused(hipMemcpy(pinned + 2, device, 4, hipMemcpyDefault));
+  refused(hipMemcpyToSymbol(HIP_SYMBOL(table), host, 4, 16));
+  refused(hipMemcpy2D(host, 4, device, 8, 4, 3, hipMemcpyDefault));
+  refused(hipMemcpy(page, device, 4, hipMemcpyDefault));
+  refused(hipMemcpy(device, page + 4094, 4, hipMemcpyDefault));
+  OK(hipFree(device));
+  refused(hipMemcpy(host, device, 4, hipMemcpyDefault));
+}
+
+void stale_graph() {
+  int* value = upload({0});
+  hipStream_t stream = capturing();
+  hipGraph_t graph;
+  hipGraphExec_t executable;
+  OK(hipMemsetAsync(value, 0, 4, stream));
+  OK(hipStreamEndCapture(stream, &graph));
+  OK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+  OK(hipFree(value));
+  OK(hipGraphLaunch(executable, stream));
+}
+
+void allocation_in_graph() {
+  void* memory;
+  CHECK(hipMallocAsync(&memory, 4, capturing()) == hipErrorNotSupported);
+}
+
+void refused_launch() { add<<<1, 2048>>>(nullptr, 1); }
+void refused_extended_launch() {
+  hipExtLaunchKernelGGL(add, 1, 2048, 0, nullptr, nullptr, nullptr, 0, (int*)nullptr, 1);
+}
+void ask() { (void)hipGetLastError(); }
+
+int* volatile nowhere;
+void host_reads_null() { std::printf("%d\n", *nowhere); }
+void host_reads_device() { std::printf("%d\n", upload(Ints(2))[1]); }
+void host_writes_freed() {
+  int* pinned;
+  OK(hipHostMalloc(&pinned, 4));
+  OK(hipHostFree(pinned));
+  *(volatile int*)pinned = 1;
+}
+
+/// As a garbage collector does, it opens a page when that is first touched.
+void own_handler() {
+  struct sigaction action{};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int, siginfo_t* info, void*) { mprotect(info->si_addr, 1, PROT_READ); };
+  sigaction(SIGSEGV, &action, nullptr);
+  upload({0});
+  for (int i = 0; i < 2; ++i) CHECK(*(volatile char*)(last_page() + 4096) == 0);
+}
+
+void launch_behind_signal() {
+  int* value = upload({0});
+  OK(hipStreamWaitValue32(nullptr, upload({0}), 1, hipStreamWaitValueEq));
+  add<<<1, 1>>>(value, 1);
+}
+
+void in_child(hipError_t expected) {
+  if (fork() == 0) {
+    CHECK(hipDeviceSynchronize() == expected);
+    std::exit(0);
+  }
+  int status;
+  CHECK(wait(&status) > 0 && status == 0);
+}
+
+void fork_while_idle() {
+  OK(hipStreamAddCallback(nullptr, [](hipStream_t, hipError_t, void*) {}, nullptr, 0));
+  OK(hipDeviceSynchronize());
+  in_child(hipSuccess);
+}
+
+void fork_while_busy() {
+  launch_behind_signal();
+  in_child(hipErrorNotInitialized);
 }
 
 void signal_to_stream() {
@@ -509,6 +671,21 @@ int main(int argc, char** argv) {
                                                 CASE(errors),
                                                 CASE(pointer_attributes),
                                                 CASE(bad_arguments),
+                                                CASE(registrations),
+                                                CASE(captures),
+                                                CASE(bad_copies),
+                                                CASE(stale_graph),
+                                                CASE(allocation_in_graph),
+                                                CASE(refused_launch),
+                                                CASE(refused_extended_launch),
+                                                CASE(ask),
+                                                CASE(host_reads_null),
+                                                CASE(host_reads_device),
+                                                CASE(host_writes_freed),
+                                                CASE(own_handler),
+                                                CASE(launch_behind_signal),
+                                                CASE(fork_while_idle),
+                                                CASE(fork_while_busy),
                                                 CASE(signal_to_stream),
                                                 CASE(store_to_constant),
                                                 CASE(streams),
