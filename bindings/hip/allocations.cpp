@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <sched.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "bindings/hip/gpu.h"
@@ -12,11 +11,22 @@
 namespace gfxsim::hip {
 namespace {
 
-constexpr size_t kMostQuarantined = 4096;
-constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS;
+/// Fewer than the device keeps out of use, so the host cannot have been given their addresses.
+constexpr size_t kMostFreed = sim::AddressAllocator::kMostQuarantined / 4;
 
-/// A page follows host memory, so that an overrun cannot land in the next allocation.
-uint64_t mapped_size(uint64_t size) { return size + sim::kPageBytes; }
+const Allocation* last_before(uint64_t end, const std::map<uint64_t, Allocation>& by_base) {
+  const auto above = by_base.lower_bound(end);
+  return above == by_base.begin() ? nullptr : &std::prev(above)->second;
+}
+
+/// Whether it lies at the device's addresses, with nothing of the program's own nearby.
+bool is_apart(const Allocation& allocation) {
+  return allocation.base < sim::AddressAllocator::kLimit;
+}
+
+/// How far from an allocation a copy is still taken to have meant it.
+constexpr uint64_t kNearApart = uint64_t{1} << 30;
+constexpr uint64_t kNearOnHost = 256;  // the spare bytes that follow it
 
 const char* name_of(MemoryKind kind) {
   constexpr const char* kNames[] = {"device", "pinned", "managed", "registered"};
@@ -74,24 +84,18 @@ void* Allocations::allocate_managed_variable(const std::string& name, uint64_t s
 
 Allocation Allocations::make(Allocation allocation, const std::string& name) {
   const uint64_t size = allocation.size;
+  const bool is_shared = allocation.is_on_host();
   the<Gpu>().with_device([&](sim::Device& device) {
-    if (allocation.kind == MemoryKind::device) {
-      require(size <= capacity() - used_, Error::out_of_memory);
-      try {
-        const sim::Region& region = device.memory().allocate(size, name);
-        std::tie(allocation.base, allocation.host) = std::tie(region.base, region.host);
-      } catch (const InputError& error) {
-        throw Failure{Error::out_of_memory, error.what()};
-      }
-      used_ += size;
-      return;
+    require(size <= capacity() - (is_shared ? 0 : used()), Error::out_of_memory);
+    try {
+      sim::Memory& memory = device.memory();
+      const sim::Region& region =
+          is_shared ? memory.allocate_shared(size, name) : memory.allocate(size, name);
+      std::tie(allocation.base, allocation.host) = std::tie(region.base, region.host);
+    } catch (const InputError& error) {
+      throw Failure{Error::out_of_memory, error.what()};
     }
-    require(size <= capacity(), Error::out_of_memory);
-    void* pages = mmap(nullptr, mapped_size(size), PROT_READ | PROT_WRITE, kAnonymous, -1, 0);
-    require(pages != MAP_FAILED, Error::out_of_memory);
-    allocation.base = address_of(pages);
-    allocation.host = static_cast<std::byte*>(pages);
-    device.memory().borrow(allocation.base, {allocation.host, size}, name);
+    if (!is_shared) used_ += size;
   });
   add(allocation);
   return allocation;
@@ -103,9 +107,11 @@ void Allocations::register_host(void* pointer, uint64_t size, unsigned flags) {
           host_allows(HostAccess::read, base, size));
   the<Gpu>().with_device([&](sim::Device& device) {
     const std::scoped_lock lock(mutex_);
+    require(holding(base) == nullptr || !holding(base)->is_freed);
     std::vector<Allocation> met;
-    for (const Allocation* other = last_before(base + size);
-         other != nullptr && other->base + other->size > base; other = last_before(other->base)) {
+    for (const Allocation* other = last_before(base + size, by_base_);
+         other != nullptr && other->base + other->size > base;
+         other = last_before(other->base, by_base_)) {
       require(other->kind == MemoryKind::registered, Error::host_memory_already_registered);
       met.push_back(*other);
     }
@@ -124,7 +130,7 @@ void Allocations::unregister_host(void* pointer) {
   the<Gpu>().with_device([&](sim::Device& device) {
     const std::scoped_lock lock(mutex_);
     require(registrations_.erase(address_of(pointer)) == 1, Error::host_memory_not_registered);
-    const Allocation whole = *last_before(address_of(pointer) + 1);
+    const Allocation whole = *holding(address_of(pointer));
     device.memory().free(whole.base);
     by_base_.erase(whole.base);
     lend_registrations(device.memory(), whole.base, whole.base + whole.size, whole.flags);
@@ -171,35 +177,22 @@ void Allocations::add(const Allocation& allocation) {
 void Allocations::free(uint64_t base) {
   the<Gpu>().with_device([&](sim::Device& device) {
     const std::scoped_lock lock(mutex_);
-    const auto found = by_base_.find(base);
-    if (found == by_base_.end() || found->second.is_freed) return;
-    Allocation allocation = by_base_.extract(found).mapped();
-    allocation.is_freed = true;
+    const auto found = by_base_.extract(base);
+    if (found.empty()) return;
+    const Allocation& allocation = found.mapped();
     device.memory().free(base);
-    if (allocation.kind == MemoryKind::device) {
-      used_ -= allocation.size;
-      if (freed_on_device_.size() == kMostQuarantined) freed_on_device_.pop_back();
-      freed_on_device_.push_front(allocation);
-    } else if (allocation.kind == MemoryKind::registered) {
+    if (allocation.kind == MemoryKind::registered) {
       registrations_.erase(registrations_.lower_bound(base),
                            registrations_.lower_bound(base + allocation.size));
-    } else {
-      quarantine(allocation);
+      return;
     }
+    if (!allocation.is_on_host()) used_ -= allocation.size;
+    freed_.insert_or_assign(base, allocation).first->second.is_freed = true;
+    freed_in_order_.push_back(base);
+    if (freed_in_order_.size() <= kMostFreed) return;
+    freed_.erase(freed_in_order_.front());
+    freed_in_order_.pop_front();
   });
-}
-
-// Its addresses stay taken for a while. If the next allocation had them, a use after free would
-// pass.
-void Allocations::quarantine(const Allocation& allocation) {
-  std::ignore = mmap(allocation.host, mapped_size(allocation.size), PROT_NONE,
-                     kAnonymous | MAP_FIXED | MAP_NORESERVE, -1, 0);
-  by_base_.emplace(allocation.base, allocation);
-  quarantined_.push_back(allocation.base);
-  if (quarantined_.size() <= kMostQuarantined) return;
-  const Allocation oldest = by_base_.extract(quarantined_.front()).mapped();
-  quarantined_.pop_front();
-  munmap(oldest.host, mapped_size(oldest.size));
 }
 
 void Allocations::free_all_but_variables() {
@@ -211,23 +204,19 @@ void Allocations::free_all_but_variables() {
   }
 }
 
-const Allocation* Allocations::last_before(uint64_t end) const {
-  const auto above = by_base_.lower_bound(end);
-  return above == by_base_.begin() ? nullptr : &std::prev(above)->second;
-}
-
-const Allocation* Allocations::freed_holding(uint64_t address) const {
-  if (address < device_start_ || address >= device_end_) return nullptr;
-  const auto found = std::ranges::find_if(
-      freed_on_device_, [&](const Allocation& freed) { return freed.holds(address); });
-  return found != freed_on_device_.end() ? &*found : nullptr;
+const Allocation* Allocations::holding(uint64_t address) const {
+  for (const auto* all : {&by_base_, &freed_}) {
+    const Allocation* below = last_before(address + 1, *all);
+    if (below != nullptr && below->holds(address)) return below;
+  }
+  return nullptr;
 }
 
 std::optional<Allocation> Allocations::find(const void* pointer) const {
   const std::scoped_lock lock(mutex_);
-  const Allocation* below = last_before(address_of(pointer) + 1);
-  if (below == nullptr || below->is_freed || !below->holds(address_of(pointer))) return {};
-  return *below;
+  const Allocation* found = holding(address_of(pointer));
+  if (found == nullptr || found->is_freed) return {};
+  return *found;
 }
 
 std::optional<Allocation> Allocations::closed_to_host(uint64_t address) const {
@@ -237,8 +226,7 @@ std::optional<Allocation> Allocations::closed_to_host(uint64_t address) const {
   for (int tries = 0; !lock.try_lock(); sched_yield()) {
     if (++tries == kMostTries) return {};
   }
-  const Allocation* found = last_before(address + 1);
-  if (found == nullptr || !found->holds(address)) found = freed_holding(address);
+  const Allocation* found = holding(address);
   if (found == nullptr || (found->is_on_host() && !found->is_freed)) return {};
   return *found;
 }
@@ -247,26 +235,24 @@ std::byte* Allocations::locate(const void* pointer, uint64_t size, HostAccess ac
   require(pointer != nullptr);
   const uint64_t address = address_of(pointer);
   std::unique_lock lock(mutex_);
-  const Allocation* below = last_before(address + 1);
-  if (below != nullptr && below->kind != MemoryKind::registered) {
-    const uint64_t offset = address - below->base;
-    if (below->holds(address) && !below->is_freed && size <= below->size - offset)
-      return below->host + offset;
-    if (below->holds(address) || (below->is_on_host() && offset < mapped_size(below->size)))
+  const auto is_ours = [](const Allocation* allocation) {
+    return allocation != nullptr && allocation->kind != MemoryKind::registered;
+  };
+  if (const Allocation* found = holding(address); is_ours(found)) {
+    const uint64_t offset = address - found->base;
+    if (!found->is_freed && size <= found->size - offset) return found->host + offset;
+    throw_outside(*found, address, size, access);
+  }
+  if (const Allocation* below = last_before(address, by_base_); is_ours(below)) {
+    const uint64_t distance = address - below->base - below->size;
+    if (distance < (is_apart(*below) ? kNearApart : kNearOnHost))
       throw_outside(*below, address, size, access);
   }
-  if (const Allocation* freed = freed_holding(address))
-    throw_outside(*freed, address, size, access);
-
-  // Misses as near as this are taken for misses of that allocation.
-  constexpr uint64_t kNear = uint64_t{1} << 30;
-  const auto above = by_base_.upper_bound(address);
-  if (above != by_base_.end() && above->second.kind != MemoryKind::registered &&
-      above->first - address < (above->second.is_on_host() ? size : kNear)) {
-    throw_outside(above->second, address, size, access);
+  if (const auto next = by_base_.upper_bound(address); next != by_base_.end()) {
+    const Allocation& above = next->second;
+    if (is_ours(&above) && above.base - address < (is_apart(above) ? kNearApart : size))
+      throw_outside(above, address, size, access);
   }
-  if (below != nullptr && !below->is_on_host() && address - below->base < below->size + kNear)
-    throw_outside(*below, address, size, access);
 
   // In a program with AddressSanitizer, the host has something at the device's addresses too.
   const bool was_devices = address >= device_start_ && address < device_end_;

@@ -74,18 +74,16 @@ class Allocations {
  private:
   Allocation make(Allocation allocation, const std::string& name);
   void add(const Allocation& allocation);
-  void quarantine(const Allocation& allocation);
 
   // These need `mutex_`.
   void lend_registrations(sim::Memory& memory, uint64_t start, uint64_t end, unsigned flags);
-  const Allocation* last_before(uint64_t end) const;
-  const Allocation* freed_holding(uint64_t address) const;
+  const Allocation* holding(uint64_t address) const;  // live or freed
 
   mutable std::mutex mutex_;
-  std::map<uint64_t, Allocation> by_base_;      // with the freed host memory that is in quarantine
+  std::map<uint64_t, Allocation> by_base_;
   std::map<uint64_t, uint64_t> registrations_;  // the end of each, by its start
-  std::deque<Allocation> freed_on_device_;      // the latest first
-  std::deque<uint64_t> quarantined_;
+  std::map<uint64_t, Allocation> freed_;        // the latest ones, by base
+  std::deque<uint64_t> freed_in_order_;
   uint32_t last_id_ = 0;
   uint64_t device_start_ = UINT64_MAX;  // of all that was ever allocated there
   uint64_t device_end_ = 0;

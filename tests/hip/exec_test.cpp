@@ -128,6 +128,11 @@ TEST(Exec, AnswersAndRefusesAsHipDoes) {
   EXPECT_EQ(ending.status, 0) << ending.err;
 }
 
+TEST(Exec, SmallPinnedAllocationsShareTheHostsMappings) {
+  const Ending ending = exec({}, {kCases, "many_pinned"});
+  EXPECT_EQ(ending.status, 0) << ending.err;
+}
+
 TEST(Exec, AStreamThatWaitsForAValueDoesNotOutliveItsProgram) {
   const Ending ending = exec({}, {"timeout", "60", kCases, "signal_to_stream"});
   EXPECT_EQ(ending.status, 0) << ending.err;

@@ -283,6 +283,16 @@ void bad_arguments() {
   (void)hipGetLastError();
 }
 
+/// More than Linux would give a mapping each.
+void many_pinned() {
+  std::vector<int*> all(140000);
+  for (int*& pinned : all) OK(hipHostMalloc(&pinned, 64));
+  for (size_t i = 0; i < all.size(); i += 2) OK(hipHostFree(all[i]));
+  add<<<1, 16>>>(all.back(), 3);
+  CHECK(download(all.back(), 16) == Ints(16, 3));
+  std::thread([] {}).join();
+}
+
 void registrations() {
   Ints own(96, 1);
   OK(hipHostRegister(&own[0], 256, 0));
@@ -671,6 +681,7 @@ int main(int argc, char** argv) {
                                                 CASE(errors),
                                                 CASE(pointer_attributes),
                                                 CASE(bad_arguments),
+                                                CASE(many_pinned),
                                                 CASE(registrations),
                                                 CASE(captures),
                                                 CASE(bad_copies),
