@@ -148,8 +148,8 @@ int device_attribute(const sim::TargetId& id, int attribute) {
     case kAmd + 17: return p.clockInstructionRate;  // and the wall clock's
     case kAmd + 3: return properties5(id).gcnArch;
     case kAmd + 13:            // streams can wait for a value
-    case kAmd + 16: return 1;  // memory is fine-grained
-    case kAmd + 18: return 1;  // XCCs
+    case kAmd + 16:            // memory is fine-grained
+    case kAmd + 18: return 1;  // there is one XCC
     case kAmd + 19: return id.target->has(Feature::unified_registers) ? 512 : 256;  // VGPRs
     default:
       require((attribute >= 0 && attribute <= kLastCommon) ||

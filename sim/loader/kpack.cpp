@@ -25,11 +25,12 @@ using KpackPaths = std::vector<std::filesystem::path>;
 /// Calls `read` with the MessagePack map at the front of `bytes`.
 auto read_kpack_map(Bytes bytes, std::string_view what, const auto& read) {
   constexpr size_t kMaxDepth = 16;
-  const size_t most = bytes.size();  // each element takes at least a byte
+  const std::string_view text = as_text(bytes);
+  const size_t most = text.size();  // each element takes at least a byte
   const msgpack::unpack_limit limits(most, most, most, most, most, kMaxDepth);
   try {
     const msgpack::object_handle map =
-        msgpack::unpack(as_text(bytes).data(), most, nullptr, nullptr, limits);
+        msgpack::unpack(text.data(), text.size(), nullptr, nullptr, limits);
     return read(map->as<KpackFields>());
   } catch (const msgpack::unpack_error& error) {
     throw InputError("damaged or cut short: {} does not unpack: {}", what, error.what());

@@ -15,7 +15,7 @@
 namespace gfxsim::hip {
 namespace {
 
-constexpr std::string_view kStem = "libamdhip64";
+constexpr const char* kStem = "libamdhip64";
 constexpr int kOldestMajor = 5;
 constexpr int kDefaultMajor = 6;
 constexpr int kNewestMajor = 7;
@@ -66,7 +66,7 @@ void suspect(const Message& message) {
 /// copy has a hash in its name, as in libamdhip64-1a2b3c4d.so.6.
 int major_in(std::string_view name) {
   if (!name.starts_with(kStem)) return -1;
-  name.remove_prefix(kStem.size());
+  name.remove_prefix(std::strlen(kStem));
   if (name.starts_with('-')) name.remove_prefix(std::min(name.find('.'), name.size()));
   if (name == ".so") return 0;
   if (!name.starts_with(".so.") || name.size() < 5 || std::isdigit(name[4]) == 0) return -1;
@@ -88,7 +88,7 @@ int major_behind(const char* name, link_map* requester) {
 char* serve(int major) {
   static char ours[PATH_MAX];
   const int folder = static_cast<int>(basename(auditor_file) - auditor_file);
-  std::snprintf(ours, sizeof ours, "%.*s%s.so.%d", folder, auditor_file, kStem.data(), major);
+  std::snprintf(ours, sizeof ours, "%.*s%s.so.%d", folder, auditor_file, kStem, major);
   major_in_use = major;
   if (ledger() != nullptr) ++ledger()->totals.runtimes;
   return ours;
