@@ -61,7 +61,7 @@ inline constexpr const char* kExec =
 `gfxsim run --help` names the checks.
 
 The exit status is the program's if that is not 0. Otherwise it is 3 after a fault,
-2 if a kernel had no code for the target, and 1 after findings.
+2 if a kernel could not be run or a call is not implemented, and 1 after findings.
 
 Examples:
   gfxsim exec -- ./histogram input.txt
