@@ -93,8 +93,12 @@ void for_each_in_sequence(const SharedBytes& bytes, const BundleVisitor& visit) 
     Bundle bundle;
     rest.bytes = rest.bytes.subspan(read_bundle(rest, allowance, bundle));
     visit(bundle);
-    while (!rest.bytes.empty() && !starts_with_bundle(rest.bytes)) {
-      rest.bytes = rest.bytes.subspan(1);  // a linker's padding
+    // Only a linker's padding is skipped. Anything else may be what is left of a damaged bundle.
+    const size_t padding = as_text(rest.bytes).find_first_not_of('\0');
+    rest.bytes = rest.bytes.subspan(std::min(padding, rest.bytes.size()));
+    if (!rest.bytes.empty() && !starts_with_bundle(rest.bytes)) {
+      throw InputError("damaged: the last {} bytes of the bundles do not start with one",
+                       rest.bytes.size());
     }
   }
 }
@@ -114,13 +118,18 @@ void for_each_in_sequence(const SharedBytes& bytes, const BundleVisitor& visit) 
 void for_each_in_host_binary(const SharedBytes& file, const BundleVisitor& visit) {
   const ElfFile elf(file.bytes);
   Bundle sections;  // the bundler gives each entry a section when the host's is an object
+  bool is_fat = false;
   for (const ElfSection& section : elf.sections()) {
     const SharedBytes content{file.owner, section.bytes};
-    if (section.name == ".hip_fatbin") return for_each_in_sequence(content, visit);
+    if (section.name == ".hip_fatbin") {
+      is_fat = true;
+      for_each_in_sequence(content, visit);
+    }
     if (section.name.starts_with(kMagic) && as_text(section.bytes).starts_with(ELFMAG)) {
       sections.push_back({section.name.substr(kMagic.size()), content});
     }
   }
+  if (is_fat) return;
   if (sections.empty()) throw_no_amd_code(elf);
   visit(sections);
 }
