@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(FILE_FORMATS REQUIRED IMPORTED_TARGET GLOBAL libelf libdw libzstd zlib)
 
 target_sources(gfxsim_core PRIVATE
+  assembly_lines.cpp assembly_source.cpp inlined_calls.cpp
   assembler.cpp bare_kernel.cpp bundle.cpp code_file.cpp code_object.cpp compression.cpp demangle.cpp
   descriptor.cpp elf_file.cpp file_kind.cpp input_file.cpp kernel.cpp kernel_choice.cpp
   line_table.cpp linker.cpp llvm_mc.cpp metadata.cpp option_name.cpp relocation.cpp target_id.cpp

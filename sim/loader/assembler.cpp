@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "sim/loader/assembly_lines.h"
+#include "sim/loader/assembly_source.h"
 #include "sim/loader/bare_kernel.h"
 #include "sim/loader/llvm_mc.h"
 #include "sim/loader/option_name.h"
@@ -52,6 +54,13 @@ std::string complaints(Bytes output, const std::string& path) {
   return text.substr(0, text.rfind('\n'));
 }
 
+[[noreturn]] void throw_blocked(std::string_view text, const std::filesystem::path& path) {
+  const std::vector<std::string> names = read_statements(text, path).special_files;
+  throw InputError(
+      "llvm-mc was stopped while it waited to read {}; .include and .incbin need regular files",
+      names.empty() ? "a pipe or a device" : fmt::format("'{}'", fmt::join(names, "' or '")));
+}
+
 }  // namespace
 
 CodeObject read_assembly(std::string_view text, const std::filesystem::path& path,
@@ -68,15 +77,21 @@ CodeObject read_assembly(std::string_view text, const std::filesystem::path& pat
   const unsigned wave_size = choose_wave_size(*id->target, wave64);
 
   const std::filesystem::path full_path = std::filesystem::absolute(path);
-  const auto [succeeded, output] =
-      run_llvm_mc({"-triple=amdgcn-amd-amdhsa", fmt::format("-mcpu={}", id->target->name),
-                   attributes(*id, wave_size), "-filetype=obj", "-g",
-                   "-main-file-name=" + full_path.string(), "-I", full_path.parent_path()},
-                  text);
-  if (!succeeded) {
+  const std::vector<std::string> options{"-triple=amdgcn-amd-amdhsa",
+                                         fmt::format("-mcpu={}", id->target->name),
+                                         attributes(*id, wave_size),
+                                         "-filetype=obj",
+                                         "-I",
+                                         full_path.parent_path()};
+  std::vector<std::string> with_lines = options;
+  with_lines.insert(with_lines.end(), {"-g", "-main-file-name=" + full_path.string()});
+  const auto [ending, output] = run_llvm_mc(std::move(with_lines), text);
+  if (ending == Assembled::blocked) throw_blocked(text, full_path);
+  if (ending == Assembled::failed) {
     throw InputError("does not assemble for {}:\n{}", id->text(), complaints(output.bytes, path));
   }
   CodeObject code = read_code_object(output);
+  code.assembly = std::make_shared<AssemblyLines>(std::string(text), full_path, options, code);
   if (code.kernels.empty()) add_bare_kernel(code, wave_size);
   return code;
 }

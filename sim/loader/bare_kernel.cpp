@@ -11,10 +11,11 @@ unsigned choose_wave_size(const isa::Target& target, bool wave64) {
 
 void add_bare_kernel(CodeObject& code, unsigned wave_size) {
   if (code.sections.empty()) return;
+  code.bare = true;
   const uint64_t entry = code.sections.front().address;
   if (code.symbols.empty() || code.symbols.front().address != entry) {
     code.symbols.insert(code.symbols.begin(),
-                        {.name = "kernel", .address = entry, .function = true});
+                        {.name = kUnnamedKernel, .address = entry, .function = true});
   }
   code.kernels.push_back({.name = std::string(code.symbols.front().name),
                           .entry = entry,

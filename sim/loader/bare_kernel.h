@@ -5,6 +5,9 @@
 /// Instructions that come without a kernel descriptor.
 namespace gfxsim::sim {
 
+/// The name of a bare kernel that has no label.
+inline constexpr std::string_view kUnnamedKernel = "kernel";
+
 /// Wave32 wherever the target has it, unless `wave64`. Throws InputError if it lacks that.
 unsigned choose_wave_size(const isa::Target& target, bool wave64);
 

@@ -78,7 +78,9 @@ void read_kernels_and_names(const ElfFile& elf, const SectionBases& bases, CodeO
       code.symbols.push_back({.name = symbol.name,
                               .address = symbol.entry.st_value,
                               .size = symbol.entry.st_size,
-                              .function = type == STT_FUNC});
+                              .function = type == STT_FUNC,
+                              .data = type == STT_OBJECT,
+                              .global = ELF64_ST_BIND(symbol.entry.st_info) != STB_LOCAL});
     } else if (type == STT_OBJECT) {
       code.variables.push_back({symbol.name, symbol.entry.st_value, symbol.entry.st_size});
     }
@@ -136,6 +138,9 @@ CodeObject read_code_object(const SharedBytes& given) {
   code.target_id = TargetId::from_elf_flags(header.e_flags);
   const SectionBases bases = link(elf, code);
   for (const ElfSection& section : elf.sections()) {
+    if (section.name == ".comment") {
+      code.compiled = as_text(section.bytes).find("clang version") != std::string_view::npos;
+    }
     if (!section.has(SHF_EXECINSTR) || section.bytes.empty()) continue;
     const uint64_t address = bases[section.index] + section.header.sh_addr;
     if (address + section.bytes.size() < address) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "sim/loader/target_id.h"
 
 namespace gfxsim::sim {
+
+class AssemblyLines;
 
 /// A part of a code object that goes into device memory.
 struct Segment {
@@ -26,6 +29,8 @@ struct CodeSymbol {
   uint64_t address = 0;
   uint64_t size = 0;
   bool function = false;
+  bool data = false;  // declared as an object, though it lies among the code
+  bool global = false;
   uint32_t labels_before = 0;  // in an unbroken run, so that a search for a function can skip them
 };
 
@@ -58,6 +63,9 @@ struct CodeObject {
   std::vector<CodeSymbol> symbols;  // by address
   std::vector<Kernel> kernels;      // by entry
   std::vector<Variable> variables;
+  bool bare = false;                              // its one kernel has no descriptor in the file
+  bool compiled = false;                          // it says that clang made it
+  std::shared_ptr<const AssemblyLines> assembly;  // null unless gfxsim assembled it
 
   const isa::Target& target() const { return *target_id.target; }
 

@@ -1,11 +1,10 @@
 #include "sim/loader/line_table.h"
 
-#include <filesystem>
-
-#include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "sim/loader/assembly_lines.h"
 #include "sim/loader/compression.h"
+#include "sim/loader/dwarf_path.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -17,18 +16,14 @@ std::optional<SourceLine> find_in_unit(Dwarf_Die& unit, uint64_t address) {
   int column = 0;
   if (file == nullptr || dwarf_lineno(row, &line) != 0 || line <= 0) return std::nullopt;
   dwarf_linecol(row, &column);
-
-  Dwarf_Attribute attribute;
-  const char* directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-  const auto path = std::filesystem::path(directory != nullptr ? directory : "") / file;
-  return SourceLine{.file = path.lexically_normal(),
-                    .line = static_cast<unsigned>(line),
-                    .column = static_cast<unsigned>(column)};
+  return SourceLine{path_in_unit(unit, file), static_cast<unsigned>(line),
+                    static_cast<unsigned>(column)};
 }
 
 }  // namespace
 
-LineTable::LineTable(const CodeObject& code) : dwarf_(nullptr, dwarf_end) {
+LineTable::LineTable(const CodeObject& code)
+    : assembly_(code.assembly.get()), dwarf_(nullptr, dwarf_end) {
   if (code.version == 0) return;
   try {
     image_ = with_plain_sections(code.image);
@@ -39,6 +34,17 @@ LineTable::LineTable(const CodeObject& code) : dwarf_(nullptr, dwarf_end) {
 }
 
 std::optional<SourceLine> LineTable::find(uint64_t address) const {
+  if (assembly_ != nullptr && assembly_->are_known()) return assembly_->find(address);
+  return find_in_dwarf(address);
+}
+
+std::vector<Expansion> LineTable::expansions(uint64_t address) {
+  if (assembly_ != nullptr && assembly_->are_known()) return assembly_->expansions(address);
+  if (!inlined_) inlined_.emplace(dwarf_.get());
+  return inlined_->at(address);
+}
+
+std::optional<SourceLine> LineTable::find_in_dwarf(uint64_t address) const {
   // dwarf_addrdie would need .debug_aranges, which clang does not write.
   Dwarf_CU* cursor = nullptr;
   Dwarf_Die unit;

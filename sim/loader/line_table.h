@@ -3,20 +3,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string>
+#include <vector>
 
 #include "sim/loader/code_object.h"
 #include "sim/loader/elf_file.h"
-
-struct Dwarf;
+#include "sim/loader/inlined_calls.h"
+#include "sim/loader/source_line.h"
 
 namespace gfxsim::sim {
-
-struct SourceLine {
-  std::string file;
-  unsigned line = 0;
-  unsigned column = 0;  // 0 if unknown
-};
 
 /// The source lines of a code object, which must outlive it. Debug information is only a help, so
 /// where it is absent or damaged there are no lines and no errors.
@@ -24,12 +18,21 @@ class LineTable {
  public:
   explicit LineTable(const CodeObject& code);
 
+  /// The line on which the instruction is written.
   std::optional<SourceLine> find(uint64_t address) const;
 
+  /// The line that the debug information gives, which in assembly may be another.
+  std::optional<SourceLine> find_in_dwarf(uint64_t address) const;
+
+  /// The lines that lead there, from the innermost to the outermost.
+  std::vector<Expansion> expansions(uint64_t address);
+
  private:
+  const AssemblyLines* assembly_;
   SharedBytes image_;
   std::optional<ElfFile> elf_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
+  std::optional<InlinedCalls> inlined_;  // read on first use
 };
 
 }  // namespace gfxsim::sim

@@ -5,9 +5,12 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
-#include <spawn.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,6 +23,10 @@ namespace {
 constexpr int kNewestLlvm = 22;
 constexpr int kOldestLlvm = 15;
 constexpr uint64_t kMebibyte = 1 << 20;
+constexpr int kNotStarted = 127;  // an exit status, as in a shell
+
+/// Its standard input, output and error, and a pipe that it merely holds open.
+using AssemblerStreams = std::array<int, 4>;
 
 struct AssemblerLimits {
   explicit AssemblerLimits(uint64_t source_bytes)
@@ -32,7 +39,7 @@ struct AssemblerLimits {
 };
 
 /// At a hard limit the kernel ends the process, whatever signals that handles.
-void impose(const AssemblerLimits& limits, pid_t process) {
+void impose(const AssemblerLimits& limits) {
   for (const auto& [resource, most] : {std::pair(RLIMIT_CPU, limits.seconds),
                                        {RLIMIT_DATA, limits.memory_bytes},
                                        {RLIMIT_FSIZE, limits.output_bytes},
@@ -40,7 +47,7 @@ void impose(const AssemblerLimits& limits, pid_t process) {
     rlimit limit{};
     getrlimit(resource, &limit);
     limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_cur, most);
-    prlimit(process, resource, &limit, nullptr);
+    setrlimit(resource, &limit);
   }
 }
 
@@ -62,7 +69,28 @@ std::vector<char*> assembler_environment() {
   return settings;
 }
 
-pid_t start_llvm_mc(std::vector<std::string> options, const std::array<int, 3>& streams) {
+/// Runs between vfork and exec, so it may only call the kernel.
+[[noreturn]] void become_llvm_mc(std::vector<std::string>& names, char** argv, char** environment,
+                                 const AssemblerStreams& streams, const AssemblerLimits& limits,
+                                 pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(kNotStarted);
+  for (int i = 0; i < std::ssize(streams); ++i) {
+    dup2(streams[i], i);
+    fcntl(i, F_SETFD, 0);  // in case it had that number already
+  }
+  signal(SIGXFSZ, SIG_DFL);
+  impose(limits);
+  for (std::string& name : names) {
+    argv[0] = name.data();
+    execvpe(argv[0], argv, environment);
+  }
+  _exit(kNotStarted);
+}
+
+/// Not posix_spawn, which can neither tie a process to its parent nor limit it from the start.
+pid_t start_llvm_mc(std::vector<std::string> options, const AssemblerStreams& streams,
+                    const AssemblerLimits& limits) {
   options.emplace_back("-disable-symbolication");  // which would delay the end of a stopped one
   std::vector<char*> argv{nullptr};
   for (std::string& option : options) argv.push_back(option.data());
@@ -72,27 +100,40 @@ pid_t start_llvm_mc(std::vector<std::string> options, const std::array<int, 3>& 
     names.push_back(fmt::format("llvm-mc-{}", version));
   }
   names.emplace_back("llvm-mc");
+  std::vector<char*> environment = assembler_environment();
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i < 3; ++i) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-  sigset_t defaults;
-  sigemptyset(&defaults);
-  sigaddset(&defaults, SIGXFSZ);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigdefault(&attributes, &defaults);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-  pid_t process = 0;
-  const bool started = std::ranges::any_of(names, [&](std::string& name) {
-    argv[0] = name.data();
-    return posix_spawnp(&process, argv[0], &actions, &attributes, argv.data(),
-                        assembler_environment().data()) == 0;
-  });
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (!started) throw InputError("assembly needs LLVM's llvm-mc on PATH, as from Debian's llvm-22");
+  const pid_t parent = getpid();
+  const pid_t process = vfork();
+  if (process == 0) become_llvm_mc(names, argv.data(), environment.data(), streams, limits, parent);
+  if (process < 0) throw_system_error("cannot start an assembler");
   return process;
+}
+
+/// Whether it waits for input, and not for a processor or a disk.
+bool is_asleep(pid_t process) {
+  std::string status;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), status);
+  return status.find(") S ") != std::string::npos;
+}
+
+/// A child that the host forked meanwhile may hold the pipe open after the assembler's end.
+bool has_ended(pid_t process) {
+  siginfo_t info{};
+  return waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+/// Waits until the process has ended, which closes the other end of `lifeline`. False if it sleeps
+/// for too long instead, since no limit on its work would then stop it.
+bool ends_by_itself(pid_t process, const FileDescriptor& lifeline) {
+  constexpr int kStepMilliseconds = 100;
+  constexpr int kMostSleepMilliseconds = 3000;
+  for (int slept = 0; slept < kMostSleepMilliseconds;) {
+    pollfd end{.fd = lifeline.get()};
+    const int ready = poll(&end, 1, kStepMilliseconds);
+    if (ready > 0 || has_ended(process)) return true;
+    if (ready == 0 && is_asleep(process)) slept += kStepMilliseconds;
+  }
+  return false;
 }
 
 }  // namespace
@@ -101,14 +142,20 @@ Assembled run_llvm_mc(std::vector<std::string> options, std::string_view source)
   const FileDescriptor in = memory_file(source);
   FileDescriptor out = memory_file();
   FileDescriptor err = memory_file();
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot start an assembler");
+  const FileDescriptor lifeline(ends[0]);
   const AssemblerLimits limits(source.size());
-  const pid_t process = start_llvm_mc(std::move(options), {in.get(), out.get(), err.get()});
-  impose(limits, process);
+  const pid_t process = start_llvm_mc(
+      std::move(options), {in.get(), out.get(), err.get(), FileDescriptor(ends[1]).get()}, limits);
 
+  const bool is_blocked = !ends_by_itself(process, lifeline);
+  if (is_blocked) kill(process, SIGKILL);
   int status = 0;
   while (waitpid(process, &status, 0) < 0) {
     if (errno != EINTR) throw_system_error("cannot wait for the assembler");
   }
+  if (is_blocked) return {Assembled::blocked};
   if (WIFSIGNALED(status)) {
     throw InputError(
         "llvm-mc was stopped ({}); for this file it may take {} s of processor time and {} MiB of "
@@ -116,7 +163,11 @@ Assembled run_llvm_mc(std::vector<std::string> options, std::string_view source)
         strsignal(WTERMSIG(status)), limits.seconds, limits.memory_bytes / kMebibyte,
         limits.output_bytes / kMebibyte);
   }
-  return {status == 0, InputFile(std::move(status == 0 ? out : err)).map()};
+  if (WEXITSTATUS(status) == kNotStarted) {
+    throw InputError("assembly needs LLVM's llvm-mc on PATH, as from Debian's llvm-22");
+  }
+  if (status != 0) return {Assembled::failed, InputFile(std::move(err)).map()};
+  return {Assembled::succeeded, InputFile(std::move(out)).map()};
 }
 
 }  // namespace gfxsim::sim

@@ -1,6 +1,7 @@
 #include "sim/report/baseline.h"
 
 #include <array>
+#include <functional>
 #include <unordered_map>
 
 #include "sim/loader/input_file.h"
@@ -112,6 +113,15 @@ void Baseline::hide_from(Report& report) const {
   }
   for (const Key key : kKeys) pair_off(full, now, key);
   pair_off(bare, now, bare_key);
+
+  // A baseline of assembly may have its lines from llvm-mc, such as the use of a macro for its
+  // body.
+  for (size_t i = 0; i < identities.size(); ++i) {
+    if (const auto& line = report.diagnostics[i].consumer.assembler_line) {
+      identities[i].move_to(*line);
+    }
+  }
+  pair_off(full, now, std::mem_fn(&Identity::statement));
 
   std::vector<Diagnostic> shown;
   for (size_t i = 0; i < now.size(); ++i) {

@@ -32,6 +32,28 @@ std::string_view name_of(FaultKind kind) {
   return "instruction-limit";
 }
 
+std::string_view name_of(Expansion::Kind kind) {
+  switch (kind) {
+    using enum Expansion::Kind;
+    case inlined: return "inlined";
+    case macro: return "macro";
+    case repeat: return "repeat";
+    case include: break;
+  }
+  return "include";
+}
+
+std::string describe(const Expansion& expansion) {
+  switch (expansion.kind) {
+    using enum Expansion::Kind;
+    case inlined: return expansion.name.empty() ? "inlined" : "in " + expansion.name + ", inlined";
+    case macro: return "in the macro " + expansion.name + ", used";
+    case repeat: return "repeated by " + expansion.name;
+    case include: break;
+  }
+  return "included";
+}
+
 std::string describe_wave(const Place& place) {
   const std::string lane = place.lane ? fmt::format(", lane {}", *place.lane) : "";
   return fmt::format("workgroup ({}), wave {}{}", fmt::join(place.workgroup, ", "), place.wave,
@@ -51,6 +73,8 @@ Location Locator::locate(const Kernel& kernel, int64_t offset) {
   if (!lines_) lines_.emplace(code_);
   Location location{.address = kernel.entry + static_cast<uint64_t>(offset)};
   location.source = lines_->find(location.address);
+  location.expansions = lines_->expansions(location.address);
+  if (code_.assembly != nullptr) location.assembler_line = lines_->find_in_dwarf(location.address);
   const CodeSymbol* function = code_.function_at(location.address);
   if (function != nullptr && function->address != kernel.entry) {
     location.callee = demangle(function->name);

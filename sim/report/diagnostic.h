@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -20,6 +21,10 @@ inline constexpr std::array<std::string_view, 7> kCheckNames{
 
 inline std::string_view name_of(Check check) { return kCheckNames.at(static_cast<size_t>(check)); }
 std::string_view name_of(FaultKind kind);
+std::string_view name_of(Expansion::Kind kind);
+
+/// "in atomicAdd, inlined", which the place of the expansion is to follow.
+std::string describe(const Expansion& expansion);
 
 /// "workgroup (3, 0, 0), wave 1, lane 17".
 std::string describe_wave(const Place& place);
@@ -31,13 +36,15 @@ std::string describe_waits(const Finding& finding);
 struct Origin {
   std::string input;  // the file, as its user names it
   std::string target;
-  std::string kernel;  // its symbol
+  std::string kernel;  // its symbol, or that of a function which was checked by itself
 };
 
 struct Location {
   uint64_t address = 0;               // as a disassembly shows it
   std::optional<std::string> callee;  // the function, unless it is the kernel or has no name
   std::optional<SourceLine> source;
+  std::vector<Expansion> expansions;         // that lead to `source`, from the innermost
+  std::optional<SourceLine> assembler_line;  // what llvm-mc says instead, as baselines may hold it
 };
 
 struct Diagnostic {
@@ -56,6 +63,7 @@ struct Omission {
   Location location;
   std::string instruction;
   std::string reason;
+  bool is_error = false;  // nothing else judged that code, so the check cannot pass
 };
 
 /// What the checks made of some files, or of a launch.
@@ -64,7 +72,8 @@ struct Report {
   std::vector<Omission> omissions;
   uint64_t hidden = 0;  // findings that a baseline took out
 
-  uint64_t kernels = 0;  // that were checked without running, and their instructions
+  uint64_t kernels = 0;    // that were checked without running
+  uint64_t functions = 0;  // that no kernel leads to, and were checked by themselves
   uint64_t instructions = 0;
 
   struct Run {
@@ -75,6 +84,7 @@ struct Report {
   std::optional<Run> run;
 
   bool faulted() const { return run && run->result.fault; }
+  bool left_code_unchecked() const { return std::ranges::any_of(omissions, &Omission::is_error); }
 };
 
 /// Turns offsets from the entries of a code object's kernels into locations. Serves one thread.

@@ -49,6 +49,11 @@ std::string Identity::statement() const {
                      mnemonic_of(producer), std::filesystem::path(file).filename().string(), line);
 }
 
+void Identity::move_to(const SourceLine& source) {
+  file = as_reported(source.file);
+  line = source.line;
+}
+
 Identity identity_of(const Diagnostic& diagnostic) {
   const Finding& finding = diagnostic.finding;
   const SourceLine source = diagnostic.consumer.source.value_or(SourceLine{});

@@ -31,6 +31,8 @@ struct Identity {
   /// The subject, both mnemonics and the source line, which outlast a new choice of registers.
   /// Empty if there is no line.
   std::string statement() const;
+
+  void move_to(const SourceLine& source);
 };
 
 Identity identity_of(const Diagnostic& diagnostic);

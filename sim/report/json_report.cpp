@@ -20,6 +20,12 @@ void add_location(Json& json, int64_t offset, const Location& location,
     json[prefix + "file"] = location.source->file;
     json[prefix + "line"] = location.source->line;
   }
+  for (const Expansion& expansion : location.expansions) {
+    json[prefix + "expanded_from"].push_back({{"kind", name_of(expansion.kind)},
+                                              {"name", expansion.name},
+                                              {"file", expansion.source.file},
+                                              {"line", expansion.source.line}});
+  }
 }
 
 void add_wave(Json& json, const Place& place, const std::string& prefix = "") {
@@ -83,7 +89,8 @@ void add_launch(Json& json, const Report::Run& run) {
 
 std::string_view status_of(const Report& report) {
   if (report.faulted()) return "fault";
-  return report.diagnostics.empty() ? "ok" : "findings";
+  if (!report.diagnostics.empty()) return "findings";
+  return report.left_code_unchecked() ? "error" : "ok";
 }
 
 }  // namespace
@@ -94,6 +101,7 @@ std::string to_json(const Report& report) {
     add_launch(json, *report.run);
   } else {
     json["kernels"] = report.kernels;
+    json["functions"] = report.functions;
     json["instructions"] = report.instructions;
     Json& incomplete = json["incomplete"] = Json::array();
     for (const Omission& omission : report.omissions) incomplete.push_back(omission_json(omission));

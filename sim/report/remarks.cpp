@@ -33,6 +33,15 @@ std::string origin_of(const SourceLine& source) {
   return fmt::format("{}:{}:{}", file, source.line, source.column);
 }
 
+/// The last line that is not just an `.include`: of them all, the likeliest to be the user's own.
+const Expansion* outermost_use(const Location& location) {
+  const Expansion* last = nullptr;
+  for (const Expansion& expansion : location.expansions) {
+    if (expansion.kind != Expansion::Kind::include) last = &expansion;
+  }
+  return last;
+}
+
 std::string kernel_name(std::string_view symbol) { return one_line(short_name(symbol)); }
 
 /// A headline at a place in the code, and labelled lines below it.
@@ -41,6 +50,10 @@ class Paragraph {
   Paragraph(const Origin& origin, const Location& location, std::string headline)
       : origin_(origin), location_(location), text_(std::move(headline)) {
     if (location.source) text_ += excerpt(*location.source);
+    for (const Expansion& expansion : location.expansions) {
+      text_ += "\n  " + one_line(describe(expansion) + " at " + origin_of(expansion.source));
+      if (&expansion == outermost_use(location)) text_ += excerpt(expansion.source);
+    }
   }
 
   /// Nothing is added for an empty value. Further lines line up under the first.
@@ -52,7 +65,8 @@ class Paragraph {
   }
 
   Paragraph& at(int64_t offset, std::string_view instruction = {}) {
-    const std::string callee = location_.callee ? ", in " + one_line(*location_.callee) : "";
+    const bool is_elsewhere = location_.callee && location_.callee != demangle(origin_.kernel);
+    const std::string callee = is_elsewhere ? ", in " + one_line(*location_.callee) : "";
     return add("instruction", instruction)
         .add("at",
              fmt::format("offset {} from {}{} (address {:#x}, {})", offset,
@@ -111,7 +125,7 @@ Remark remark_on(const Omission& omission) {
   } else {
     remark.add("code", one_line(omission.origin.target));
   }
-  return remark.as(Severity::warning);
+  return remark.as(omission.is_error ? Severity::error : Severity::warning);
 }
 
 Remark remark_on_fault(const Report::Run& run) {

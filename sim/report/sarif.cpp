@@ -63,6 +63,8 @@ class Log {
       related["message"] = plain_text("The earlier instruction: " + finding.producer->instruction);
       result["relatedLocations"].push_back(std::move(related));
     }
+    add_stack(result, diagnostic.consumer, "The instruction");
+    if (finding.producer) add_stack(result, *diagnostic.producer, "The earlier instruction");
     result["occurrenceCount"] = std::max<uint64_t>(finding.count, 1);
     result["properties"] = {{"check", name_of(finding.check)},
                             {"target", diagnostic.origin.target},
@@ -80,11 +82,12 @@ class Log {
     Json result = result_of("fault", kind, "error", story,
                             fmt::format("{}\n{}\n{}", kind, origin.target, origin.kernel));
     result["locations"].push_back(location_of(origin, location));
+    add_stack(result, location, "The instruction");
     results_.push_back(std::move(result));
   }
 
   void add(const Omission& omission) {
-    Json notification{{"level", "warning"},
+    Json notification{{"level", omission.is_error ? "error" : "warning"},
                       {"message", plain_text("Not checked: " + omission.reason)}};
     if (omission.offset) {
       notification["locations"].push_back(location_of(omission.origin, omission.location));
@@ -92,12 +95,12 @@ class Log {
     notifications_.push_back(std::move(notification));
   }
 
-  std::string text() && {
+  std::string text(bool is_complete) && {
     Json run;
     run["tool"]["driver"] = {{"name", "gfxsim"}, {"version", GFXSIM_VERSION}, {"rules", rules_}};
     run["originalUriBaseIds"][kRootName]["uri"] = "file://" + percent_encoded(root_ / "");
     run["invocations"].push_back(
-        {{"executionSuccessful", true}, {"toolExecutionNotifications", notifications_}});
+        {{"executionSuccessful", is_complete}, {"toolExecutionNotifications", notifications_}});
     run["results"] = std::move(results_);
     Json log{{"$schema", kSchema}, {"version", "2.1.0"}};
     log["runs"].push_back(std::move(run));
@@ -125,21 +128,56 @@ class Log {
             {"partialFingerprints", {{"gfxsimShape/v1", fingerprint}}}};
   }
 
-  Json artifact_of(const fs::path& path) const {
-    const fs::path whole = (root_ / path).lexically_normal();
-    const fs::path relative = whole.lexically_relative(root_);
-    if (relative.empty() || *relative.begin() == "..") {
-      return {{"uri", "file://" + percent_encoded(whole)}};
-    }
-    return {{"uri", percent_encoded(relative)}, {"uriBaseId", kRootName}};
+  /// Empty unless the file lies under the root.
+  fs::path from_root(const fs::path& path) const {
+    const fs::path relative = (root_ / path).lexically_normal().lexically_relative(root_);
+    return relative.empty() || *relative.begin() == ".." ? fs::path() : relative;
   }
 
-  /// The source line, or else the binary.
+  Json artifact_of(const fs::path& path) const {
+    if (const fs::path relative = from_root(path); !relative.empty()) {
+      return {{"uri", percent_encoded(relative)}, {"uriBaseId", kRootName}};
+    }
+    return {{"uri", "file://" + percent_encoded((root_ / path).lexically_normal())}};
+  }
+
+  Json physical_location_of(const SourceLine& source) const {
+    Json physical{{"artifactLocation", artifact_of(source.file)}};
+    physical["region"]["startLine"] = source.line;
+    if (source.column != 0) physical["region"]["startColumn"] = source.column;
+    return physical;
+  }
+
+  /// Adds the lines that lead to an instruction, if there is more than its own.
+  void add_stack(Json& result, const Location& location, const std::string& title) const {
+    if (location.expansions.empty()) return;
+    Json frames;
+    const auto add_frame = [&](const SourceLine& source, const std::string& text) {
+      frames.emplace_back()["location"] = {{"physicalLocation", physical_location_of(source)},
+                                           {"message", plain_text(text)}};
+    };
+    if (location.source) add_frame(*location.source, title);
+    for (const Expansion& expansion : location.expansions) {
+      add_frame(expansion.source, describe(expansion) + " here");
+    }
+    result["stacks"].push_back({{"message", plain_text(title)}, {"frames", std::move(frames)}});
+  }
+
+  /// The innermost line under the root, since a review tool can show no other file.
+  const SourceLine* line_to_show(const Location& location) const {
+    const SourceLine* own = location.source ? &*location.source : nullptr;
+    if (own != nullptr && !from_root(own->file).empty()) return own;
+    for (const Expansion& expansion : location.expansions) {
+      if (!from_root(expansion.source.file).empty()) return &expansion.source;
+    }
+    return own;
+  }
+
+  /// A source line, or else the binary.
   Json location_of(const Origin& origin, const Location& location) const {
-    const std::optional<SourceLine>& source = location.source;
-    Json physical{{"artifactLocation", artifact_of(source ? source->file : origin.input)}};
-    if (source) physical["region"]["startLine"] = source->line;
-    if (source && source->column != 0) physical["region"]["startColumn"] = source->column;
+    const SourceLine* source = line_to_show(location);
+    Json physical = source != nullptr ? physical_location_of(*source)
+                                      : Json{{"artifactLocation", artifact_of(origin.input)}};
     physical["address"] = {{"absoluteAddress", location.address}, {"kind", "instruction"}};
     Json json{{"physicalLocation", std::move(physical)}};
     json["logicalLocations"].push_back(
@@ -166,7 +204,7 @@ std::string to_sarif(const Report& report, const fs::path& root) {
   if (report.faulted()) {
     log.add(report.run->origin, *report.run->result.fault, report.run->fault_location);
   }
-  return std::move(log).text();
+  return std::move(log).text(!report.left_code_unchecked());
 }
 
 }  // namespace gfxsim::sim

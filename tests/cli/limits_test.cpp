@@ -308,5 +308,34 @@ TEST(Limits, OnTheAssembler) {
   }
 }
 
+TEST(Limits, TheAssemblerDoesNotWaitForAPipe) {
+  const fs::path pipe = temporary_path();
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  const auto info = [&](std::string_view start, std::string_view end) {
+    const std::string source = fmt::format("{} \"{}\"\n{}", start, pipe.string(), end);
+    return capped("info --target gfx900", {temporary_file(source)}, 60);
+  };
+  EXPECT_THAT(info(".include", ""), is_refused("waited to read '" + pipe.string()));
+  EXPECT_THAT(info(".macro m f\n.incbin \"\\f\"\n.endm\nm", ""), is_refused("waited to read"));
+  EXPECT_THAT(info(".if 0\n.include", ".endif\ns_endpgm"), succeeds());
+}
+
+TEST(Limits, TheAssemblerEndsWithGfxsim) {
+  const fs::path pipe = temporary_path();
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  // The pipe opens once the assembler reads it, and has an error once no one does.
+  const std::string said =
+      python(R"(
+import select, subprocess
+program = subprocess.Popen([arg[0], "info", "--target=gfx900", arg[1]])
+pipe = open(arg[2], "wb")
+program.kill()
+watch = select.poll()
+watch.register(pipe, select.POLLERR)
+print(len(watch.poll(60000))))",
+             {kProgram, temporary_file(".include \"" + pipe.string() + "\"\n"), pipe});
+  EXPECT_EQ(said, "1\n");
+}
+
 }  // namespace
 }  // namespace gfxsim::test

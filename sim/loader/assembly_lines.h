@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/loader/code_object.h"
+#include "sim/loader/source_line.h"
+
+namespace gfxsim::sim {
+
+/// The statement of an assembly file that each byte of its code came from.
+///
+/// The debug information of llvm-mc has no lines for data, wrong ones for included files, and none
+/// inside macros and repeats. So on first use a copy of the source is assembled, in which each
+/// statement records its own address. That is believed only if it gives the same code. Safe from
+/// several threads.
+class AssemblyLines {
+ public:
+  /// `code` is what llvm-mc made of `text`, the file at `path`, with `options`.
+  AssemblyLines(std::string text, std::filesystem::path path, std::vector<std::string> options,
+                const CodeObject& code);
+  ~AssemblyLines();
+
+  /// False if the copy failed, or the source names lines of its own with `.loc`, as a compiler's
+  /// output does. The other functions then find nothing.
+  bool are_known() const;
+
+  std::optional<SourceLine> find(uint64_t address) const;
+
+  /// The uses of macros, the repeats and the includes that lead there, from the innermost.
+  std::vector<Expansion> expansions(uint64_t address) const;
+
+  /// The first address from `address` on that was written as an instruction, and not as data.
+  std::optional<uint64_t> next_instruction(uint64_t address) const;
+
+ private:
+  class Table;
+
+  const Table& table() const;
+
+  std::string text_;
+  std::filesystem::path path_;
+  std::vector<std::string> options_;
+  SharedBytes file_;  // which holds the sections
+  std::vector<CodeSection> sections_;
+  mutable std::once_flag once_;
+  mutable std::unique_ptr<const Table> table_;
+};
+
+}  // namespace gfxsim::sim
