@@ -7,9 +7,10 @@ namespace gfxsim::cli {
 namespace {
 
 std::string summary_of(const sim::Report& report) {
-  std::string text =
-      fmt::format("{} in {} ({})", counted(report.diagnostics.size(), "finding"),
-                  counted(report.kernels, "kernel"), counted(report.instructions, "instruction"));
+  std::string code = counted(report.kernels, "kernel");
+  if (report.functions != 0) code += " and " + counted(report.functions, "other function");
+  std::string text = fmt::format("{} in {} ({})", counted(report.diagnostics.size(), "finding"),
+                                 code, counted(report.instructions, "instruction"));
   if (report.hidden != 0) text += fmt::format("; the baseline hides {}", report.hidden);
   if (!report.omissions.empty()) {
     text += fmt::format("; incomplete in {}", counted(report.omissions.size(), "place"));
@@ -32,7 +33,8 @@ ExitStatus execute(const CheckRequest& request) {
   files.commit();
   show_diagnostics(report, files.takes_standard_output() ? Stream::log : Stream::results);
   log(Severity::info, summary_of(report));
-  return report.diagnostics.empty() ? ExitStatus::ok : ExitStatus::findings;
+  if (!report.diagnostics.empty()) return ExitStatus::findings;
+  return report.left_code_unchecked() ? ExitStatus::bad_input : ExitStatus::ok;
 }
 
 }  // namespace gfxsim::cli

@@ -1,4 +1,5 @@
-target_sources(gfxsim_core PRIVATE footprint.cpp observers.cpp static_check.cpp tally.cpp)
+target_sources(gfxsim_core PRIVATE footprint.cpp observers.cpp static_check.cpp tally.cpp
+  unreached_code.cpp)
 
 target_sources(gfxsim_core PRIVATE
   encoding_rules.cpp encoding/dual_issue.cpp encoding/illegal_encodings.cpp encoding/modifiers.cpp
@@ -8,7 +9,8 @@ target_sources(gfxsim_core PRIVATE
   implicit/blind_reads.cpp implicit/touched_state.cpp implicit/undeclared_state.cpp
   implicit/unwritten_state.cpp)
 
-target_sources(gfxsim_core PRIVATE paths/flow_graph.cpp paths/known_scalars.cpp paths/routine.cpp)
+target_sources(gfxsim_core PRIVATE paths/code_words.cpp paths/flow_graph.cpp paths/known_scalars.cpp
+  paths/routine.cpp)
 
 target_sources(gfxsim_core PRIVATE
   counters/model.cpp counters/pending.cpp counters/report.cpp counters/waitcnt.cpp)

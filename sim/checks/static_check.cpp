@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "decoder/printer.h"
@@ -58,24 +59,41 @@ void add_texts(std::vector<Finding>& findings, std::span<const FlowGraph::Block*
 }
 
 Gap gap_after(const FlowGraph::Block& block) {
-  if (block.sites.empty()) return {.reason = std::string(block.gap)};
+  const bool is_error = block.gap == FlowGraph::kTooMuchOverlap;
+  if (block.sites.empty()) return {.reason = std::string(block.gap), .is_error = is_error};
   const Site& last = block.sites.back();
-  return {last.offset, decoder::to_text(last.instruction), std::string(block.gap)};
+  return {last.offset, decoder::to_text(last.instruction), std::string(block.gap), is_error};
 }
 
-}  // namespace
+/// Only some copies of a block may have a gap, so all are looked at.
+void add_gaps(const FlowGraph& graph, std::vector<Gap>& gaps) {
+  std::set<std::pair<const Site*, std::string_view>> seen;
+  for (const FlowGraph::Block& block : graph.blocks()) {
+    if (!block.gap.empty() && seen.emplace(block.sites.data(), block.gap).second) {
+      gaps.push_back(gap_after(block));
+    }
+  }
+}
 
-StaticResult check_kernel(const CodeObject& code, const Kernel& kernel, CheckSet checks) {
-  const FlowGraph graph(code, kernel);
+StaticResult check_graph(const FlowGraph& graph, const CodeObject& code, const Kernel& kernel,
+                         CheckSet checks) {
   const std::vector<const FlowGraph::Block*> blocks = distinct_blocks(graph);
-  StaticResult result{.findings = graph.illegal_encodings()};
+  StaticResult result{.computes_targets = graph.computes_targets()};
   std::vector<Finding>& findings = result.findings;
 
   const bool checks_encoding =
       checks.contains(Check::constant_bus) || checks.contains(Check::operands);
   for (const FlowGraph::Block* block : blocks) {
     result.instructions += block->sites.size();
-    if (!block->gap.empty()) result.incomplete.push_back(gap_after(*block));
+    if (!block->sites.empty()) {
+      result.reached.push_back(
+          {kernel.entry + block->offset(), kernel.entry + block->sites.back().next_offset()});
+    }
+    if (const Finding* finding = block->finding; finding && checks.contains(finding->check)) {
+      findings.push_back(*finding);
+    } else if (finding != nullptr) {
+      result.incomplete.push_back({finding->place.offset, finding->instruction, finding->message});
+    }
     if (!checks_encoding) continue;
     for (const Site& site : block->sites) {
       const size_t before = findings.size();
@@ -90,8 +108,22 @@ StaticResult check_kernel(const CodeObject& code, const Kernel& kernel, CheckSet
 
   merge_repeats(findings);
   add_texts(findings, blocks);
+  add_gaps(graph, result.incomplete);
   std::ranges::stable_sort(result.incomplete, {}, &Gap::offset);
   return result;
+}
+
+}  // namespace
+
+StaticResult check_kernel(const CodeObject& code, const Kernel& kernel, CheckSet checks) {
+  // Code without a descriptor may as well be meant as a function.
+  if (code.bare) return check_function(code, kernel, kernel.entry, checks);
+  return check_graph(FlowGraph(code, kernel), code, kernel, checks);
+}
+
+StaticResult check_function(const CodeObject& code, const Kernel& kernel, uint64_t start,
+                            CheckSet checks) {
+  return check_graph(FlowGraph(code, kernel, start, kUsualLink), code, kernel, checks);
 }
 
 }  // namespace gfxsim::sim

@@ -5,21 +5,14 @@
 #include <map>
 #include <set>
 
+#include "sim/checks/paths/code_words.h"
+#include "sim/checks/unreached_code.h"
 #include "sim/loader/kernel_choice.h"
+#include "sim/loader/option_name.h"
 #include "sim/state/threads.h"
 
 namespace gfxsim::sim {
 namespace {
-
-/// Names an instruction alike from each kernel that reaches it, and in each copy of its function:
-/// a template's instance can be in many of a file's code objects.
-std::string site_of(const CodeObject& code, const Kernel& kernel, int64_t offset) {
-  const uint64_t address = kernel.entry + static_cast<uint64_t>(offset);
-  const CodeSymbol* function = code.function_at(address);
-  if (function == nullptr) return fmt::format("{}\n{}", code.target_id.text(), address);
-  return fmt::format("{}\n{}+{}", code.target_id.text(), function->name,
-                     address - function->address);
-}
 
 /// The higher, the stronger the fix: more wait states, or a lower count.
 int64_t severity(const Finding& finding) {
@@ -29,9 +22,11 @@ int64_t severity(const Finding& finding) {
 }
 
 /// Keeps the worse of the two, whose fix serves both.
-void merge(Diagnostic& kept, Diagnostic repeat) {
+void merge(Diagnostic& kept, Diagnostic repeat, bool is_from_kernel) {
+  const bool is_worse = severity(repeat.finding) > severity(kept.finding);
+  if (!is_from_kernel && !is_worse) return;
   const uint64_t count = kept.finding.count + repeat.finding.count;
-  if (severity(repeat.finding) > severity(kept.finding)) {
+  if (is_worse) {
     std::swap(kept, repeat);
     kept.other_kernels = std::move(repeat.other_kernels);
   }
@@ -58,16 +53,21 @@ class FileChecker {
     const auto unknown = contents != nullptr ? visit_code(*contents, path, options_.file, visit)
                                              : visit_code_file(path, options_.file, visit);
     for (const std::string& name : unknown) {
-      report_.omissions.push_back({.origin = {path, name}, .reason = "its target is unknown"});
+      report_.omissions.push_back(
+          {.origin = {path, name},
+           .reason = fmt::format("code for an unknown target was not checked; {} leaves it out",
+                                 option_name("target")),
+           .is_error = true});
     }
   }
 
   Report finish() && {
-    if (report_.kernels == 0 && !passed_over_.empty()) {
+    const bool checked_nothing = report_.kernels + report_.functions == 0;
+    if (checked_nothing && !passed_over_.empty()) {
       throw InputError("no kernel is named '{}'; there are:{}", *options_.kernel,
                        list_of_kernels(std::vector(passed_over_.begin(), passed_over_.end())));
     }
-    if (report_.kernels == 0) throw InputError("there is no kernel to check");
+    if (checked_nothing) throw InputError("there is no kernel or function to check");
     std::ranges::for_each(report_.diagnostics, tidy_other_kernels);
     return std::move(report_);
   }
@@ -82,11 +82,7 @@ class FileChecker {
   void check_bundle(const CodeObjects& objects) {
     std::vector<Job> jobs;
     for (const auto& code : objects) {
-      if (code->kernels.empty() && std::ranges::any_of(code->symbols, &CodeSymbol::function)) {
-        report_.omissions.push_back(
-            {.origin = {input_, code->target_id.text()},
-             .reason = "no kernel leads to the functions of this code object"});
-      }
+      if (code->bare && unreached_code_of(*code).starts_with_data()) continue;
       for (const Kernel& kernel : code->kernels) {
         if (!options_.kernel || is_named(kernel, *options_.kernel)) {
           jobs.push_back({code.get(), &kernel});
@@ -100,39 +96,96 @@ class FileChecker {
       for (size_t i = next++; i < jobs.size(); i = next++)
         jobs[i].result = check_kernel(*jobs[i].code, *jobs[i].kernel, options_.checks);
     });
-    for (auto job = jobs.begin(); job != jobs.end();) {
-      const CodeObject* code = job->code;
+
+    auto job = jobs.begin();
+    for (const auto& code : objects) {
+      ++code_objects_;
       Locator locator(input_, *code);
-      for (; job != jobs.end() && job->code == code; ++job) record(*job, locator);
+      UnreachedCode unreached = unreached_code_of(*code);
+      for (; job != jobs.end() && job->code == code.get(); ++job) {
+        ++report_.kernels;
+        unreached.exclude(job->result);
+        record(*job, locator, true);
+      }
+      check_functions(*code, unreached, locator);
     }
   }
 
-  void record(Job& job, Locator& locator) {
+  UnreachedCode unreached_code_of(const CodeObject& code) const {
+    return {code, options_.checks, options_.file.wave64};
+  }
+
+  void check_functions(const CodeObject& code, UnreachedCode& unreached, Locator& locator) {
+    const auto visit = [&](const Kernel& function, StaticResult result) {
+      ++report_.functions;
+      Job job{&code, &function, std::move(result)};
+      record(job, locator, false);
+    };
+    if (!options_.kernel) return unreached.check_all(visit);
+    for (const CodeSymbol& symbol : code.symbols) {
+      if (symbol.data || starts_kernel(code, symbol.address)) continue;
+      const Kernel function{.name = std::string(symbol.name)};
+      if (is_named(function, *options_.kernel)) {
+        unreached.check(symbol, visit);
+      } else if (code.kernels.empty() && symbol.function) {
+        passed_over_.insert(function.name);
+      }
+    }
+  }
+
+  /// Names an instruction alike from each kernel that reaches it, and in each copy of its function:
+  /// a template's instance can be in many of a file's code objects. The line tells apart the static
+  /// functions of different sources.
+  std::string site_of(const CodeObject& code, const Location& location) const {
+    const CodeSymbol* function = code.function_at(location.address);
+    if (function == nullptr) return fmt::format("{}\n{}", code_objects_, location.address);
+    const SourceLine source = location.source.value_or(SourceLine{});
+    return fmt::format("{}\n{}+{}\n{}:{}", code.target_id.text(), function->name,
+                       location.address - function->address,
+                       std::filesystem::path(source.file).filename().string(), source.line);
+  }
+
+  /// A function that is checked by itself is named as it would be if a kernel called it. A mere
+  /// label is not part of the function before it, which only seems so for want of a size.
+  static void name_function(Location& location, const Job& job) {
+    const CodeSymbol* function = job.code->function_at(location.address);
+    const uint64_t entry = job.kernel->entry;
+    if (location.address >= entry && (function == nullptr || function->address <= entry)) {
+      location.callee = demangle(job.kernel->name);
+    }
+  }
+
+  void record(Job& job, Locator& locator, bool is_kernel) {
     const Kernel& kernel = *job.kernel;
-    ++report_.kernels;
     report_.instructions += job.result.instructions;
     for (Finding& finding : job.result.findings) {
-      const auto [entry, is_new] = reported_.try_emplace(
-          fmt::format("{}\n{}\n{}", site_of(*job.code, kernel, finding.place.offset), finding.rule,
-                      finding.instruction),
-          report_.diagnostics.size());
       Diagnostic diagnostic = locator.diagnose(kernel, std::move(finding));
+      if (!is_kernel) name_function(diagnostic.consumer, job);
+      if (!is_kernel && diagnostic.producer) name_function(*diagnostic.producer, job);
+      const auto [entry, is_new] = reported_.try_emplace(
+          fmt::format("{}\n{}\n{}", site_of(*job.code, diagnostic.consumer),
+                      diagnostic.finding.rule, diagnostic.finding.instruction),
+          report_.diagnostics.size());
       if (is_new) {
         report_.diagnostics.push_back(std::move(diagnostic));
       } else {
-        merge(report_.diagnostics[entry->second], std::move(diagnostic));
+        merge(report_.diagnostics[entry->second], std::move(diagnostic), is_kernel);
       }
     }
-    for (auto& [offset, instruction, reason] : job.result.incomplete) {
-      if (!omitted_.insert(site_of(*job.code, kernel, offset)).second) continue;
-      report_.omissions.push_back({locator.origin(kernel), offset, locator.locate(kernel, offset),
-                                   std::move(instruction), std::move(reason)});
+    for (auto& [offset, instruction, reason, is_error] : job.result.incomplete) {
+      Location location = locator.locate(kernel, offset);
+      if (!is_kernel) name_function(location, job);
+      const std::string key = fmt::format("{}\n{}", site_of(*job.code, location), is_error);
+      if (!omitted_.insert(key).second) continue;
+      report_.omissions.push_back({locator.origin(kernel), offset, std::move(location),
+                                   std::move(instruction), std::move(reason), is_error});
     }
   }
 
   const FileCheckOptions& options_;
   Threads threads_;
   Report report_;
+  uint64_t code_objects_ = 0;
   std::set<std::string> passed_over_;  // kernels of other names
 
   // Of the file in hand:

@@ -12,14 +12,14 @@ namespace gfxsim::sim {
 
 struct FileCheckOptions {
   FileOptions file;
-  std::optional<std::string> kernel;  // only those of this name
+  std::optional<std::string> kernel;  // only the kernels and functions of this name
   CheckSet checks = kStaticChecks;
   unsigned threads = 0;  // 0 for the cores available
 };
 
-/// Applies the static checks to every kernel and target of each file. A finding that several
-/// kernels of a file reach is given once, and the order does not depend on the threads. Throws
-/// InputError if a file cannot be read, or none has the kernel.
+/// Applies the static checks to every kernel, function and target of each file. A finding that
+/// several kernels of a file reach is given once, and the order does not depend on the threads.
+/// Throws InputError if a file cannot be read, or none has the kernel.
 Report check_files(std::span<const std::string> paths, const FileCheckOptions& options);
 
 /// The same for the bytes of one file, which `name` stands for.

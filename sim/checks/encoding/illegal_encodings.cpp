@@ -63,10 +63,20 @@ void replace_reserved(const Descriptor& part, Words& words, Report& report) {
   }
 }
 
+/// The length of the format that a word belongs to, whatever its opcode.
+size_t format_length(const decoder::Decoder& decoder, uint32_t word) {
+  size_t shortest = 0;
+  for (const Descriptor& descriptor : decoder.descriptors()) {
+    const isa::Layout& layout = *descriptor.layout;
+    if ((word & layout.mask[0]) != layout.match[0]) continue;
+    if (shortest == 0 || layout.words < shortest) shortest = layout.words;
+  }
+  return std::max<size_t>(shortest, 1);
+}
+
 }  // namespace
 
-std::optional<Finding> illegal_encoding(const decoder::Decoder& decoder,
-                                        std::span<const uint32_t> code) {
+IllegalEncoding illegal_encoding(const decoder::Decoder& decoder, std::span<const uint32_t> code) {
   const size_t size = std::min<size_t>(code.size(), decoder::kMaxWords);
   Words words{};
   std::copy_n(code.begin(), size, words.begin());
@@ -83,14 +93,18 @@ std::optional<Finding> illegal_encoding(const decoder::Decoder& decoder,
   if (form != all.end()) {
     decoder::for_each_part(*form,
                            [&](const Descriptor& part) { replace_reserved(part, words, report); });
-    if (!decodes_with(decoder)) return std::nullopt;
+    if (!decodes_with(decoder)) findings.clear();
   } else if (target.has_wave_size(32) && decodes_with(decoder::Decoder(target, 32))) {
     report.add("vopd-wave64", "two operations issue together only in wave32");
   }
-  if (findings.empty()) return std::nullopt;
-  findings.front().instruction =
-      fmt::format(".long {:#010x}", fmt::join(code.first(mended.words().size()), ", "));
-  return std::move(findings.front());
+  const size_t length =
+      findings.empty() ? std::min(size, format_length(decoder, code[0])) : mended.words().size();
+  if (findings.empty()) {
+    report.add("illegal-instruction", "control reaches the word {:08X}, which is no {} instruction",
+               code[0], target.name);
+  }
+  findings.front().instruction = fmt::format(".long {:#010x}", fmt::join(code.first(length), ", "));
+  return {std::move(findings.front()), length};
 }
 
 }  // namespace gfxsim::sim

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "decoder/decoder.h"
@@ -8,9 +7,14 @@
 
 namespace gfxsim::sim {
 
-/// The rule broken by words that the decoder calls invalid, where they are a known operation with
-/// an operand or in a form that the target lacks. It has no place yet.
-std::optional<Finding> illegal_encoding(const decoder::Decoder& decoder,
-                                        std::span<const uint32_t> code);
+/// Words that are no instruction.
+struct IllegalEncoding {
+  Finding finding;  // it has no place yet
+  size_t words;     // how many the hardware would take for one, as far as their format tells
+};
+
+/// Says what is wrong with the start of `code`, which is not empty. Where it is a known operation
+/// with an operand or in a form that the target lacks, the rule is the one for that.
+IllegalEncoding illegal_encoding(const decoder::Decoder& decoder, std::span<const uint32_t> code);
 
 }  // namespace gfxsim::sim

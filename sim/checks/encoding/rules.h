@@ -77,6 +77,11 @@ inline constexpr Rule kRules[] = {
     {"cache-policy", "A cache policy is one that the instruction has", "use another policy"},
     {"offset-range", "Some memory instructions take no negative offset, or none at all",
      "add the offset to the address first"},
+
+    {"illegal-instruction", "Every word that control can reach starts an instruction of the target",
+     "branch around data, or build for the right target"},
+    {"leaves-code", "No path runs off the end of its code, or goes to where there is none",
+     "end the path with s_endpgm or a return, or correct the destination"},
 };
 
 /// A rule by its id. A misspelt one does not compile.

@@ -26,6 +26,7 @@ void check_every_path(Rules rules, const FlowGraph& graph, std::vector<Finding>&
     number = changed.extract(next != changed.end() ? next : changed.begin()).value();
 
     auto state = *entering[number];
+    if (blocks[number].finding != nullptr) state = {};  // illegal words may be meant as any wait
     found[number].clear();
     for (const Site& site : blocks[number].sites) advance(rules, state, site, found[number]);
     for (const uint32_t successor : blocks[number].successors) {

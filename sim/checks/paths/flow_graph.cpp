@@ -4,13 +4,12 @@
 #include <ranges>
 #include <utility>
 
+#include "sim/checks/paths/code_words.h"
+
 namespace gfxsim::sim {
 namespace {
 
 constexpr uint32_t kRoot = 0;  // an empty block, from which the kernel is entered
-
-/// Where the calling convention puts the return address.
-constexpr Register kUsualLink = slot::kSgprs + 30;
 
 // Copies stop when they hold this many times the distinct instructions, and this many more.
 constexpr size_t kMostGrowth = 4;
@@ -18,8 +17,6 @@ constexpr size_t kFreeSites = 10'000;
 
 /// How many callers are searched for a recursion. A longer one is copied until copies stop.
 constexpr unsigned kLongestRecursion = 64;
-
-constexpr std::string_view kTooMuchOverlap = "too many functions run through the same code";
 
 size_t words_of_code(const CodeObject& code) {
   size_t words = 0;
@@ -31,12 +28,13 @@ size_t words_of_code(const CodeObject& code) {
 
 }  // namespace
 
-FlowGraph::FlowGraph(const CodeObject& code, const Kernel& kernel)
+FlowGraph::FlowGraph(const CodeObject& code, const Kernel& kernel, uint64_t start,
+                     std::optional<Register> link)
     : code_(code),
       kernel_(kernel),
       most_distinct_sites_(kMostGrowth * words_of_code(code) + kFreeSites),
       blocks_(1) {
-  const uint32_t entry = add_copy(routine_at({kernel.entry}, std::nullopt), std::nullopt).entry;
+  const uint32_t entry = add_copy(routine_at({start}, link), std::nullopt).entry();
   blocks_[kRoot].successors.push_back(entry);
   while (connected_ < copies_.size()) {
     connect(connected_++);
@@ -45,12 +43,8 @@ FlowGraph::FlowGraph(const CodeObject& code, const Kernel& kernel)
   keep_reachable_in_order();
 }
 
-std::vector<Finding> FlowGraph::illegal_encodings() const {
-  std::vector<Finding> all;
-  for (const auto& [entry, routine] : routines_) {
-    all.insert(all.end(), routine.illegal_encodings.begin(), routine.illegal_encodings.end());
-  }
-  return all;
+bool FlowGraph::computes_targets() const {
+  return std::ranges::any_of(routines_ | std::views::values, &Routine::computes_targets);
 }
 
 /// Functions that run on into each other each hold all that follows them.
@@ -77,7 +71,8 @@ FlowGraph::Copy FlowGraph::add_copy(const Routine& routine, std::optional<size_t
   for (const Routine::Block& block : routine.blocks) {
     blocks_.push_back(
         {.sites = std::span(routine.sites).subspan(block.first, block.end - block.first),
-         .gap = block.gap});
+         .gap = block.gap,
+         .finding = block.finding.get()});
   }
   blocks_.emplace_back();  // its exit
   return copies_.back();
@@ -98,10 +93,10 @@ void FlowGraph::connect(size_t copy) {
   const Copy own = copies_[copy];
   for (uint32_t i = 0; i < own.routine->blocks.size(); ++i) {
     const Routine::Block& block = own.routine->blocks[i];
-    uint32_t from = own.entry + i;
+    uint32_t from = own.first + i;
     if (block.call && block.call->callee && has_room_for(*block.call->callee)) {
       const Copy callee = copy_for_call(routine_at(*block.call->callee, block.call->link), copy);
-      blocks_[from].successors.push_back(callee.entry);
+      blocks_[from].successors.push_back(callee.entry());
       from = callee.exit();
     } else if (block.call) {
       if (block.call->callee) blocks_[from].gap = kTooMuchOverlap;
@@ -110,7 +105,7 @@ void FlowGraph::connect(size_t copy) {
       from = kRoot;
     }
     for (const uint32_t next : block.successors)
-      blocks_[from].successors.push_back(own.entry + next);
+      blocks_[from].successors.push_back(own.first + next);
     if (block.returns) blocks_[from].successors.push_back(own.exit());
   }
 }
@@ -125,13 +120,12 @@ void FlowGraph::add_functions_called_by_pointer() {
     }
   }
   for (const uint64_t address : std::exchange(functions_pointed_, {})) {
-    const bool is_kernel = std::ranges::binary_search(code_.kernels, address, {}, &Kernel::entry);
-    if (is_kernel || routines_.contains({address})) continue;
+    if (starts_kernel(code_, address) || routines_.contains({address})) continue;
     if (!has_room_for({address})) {
       blocks_[kRoot].gap = kTooMuchOverlap;
       return;
     }
-    const uint32_t entry = add_copy(routine_at({address}, kUsualLink), std::nullopt).entry;
+    const uint32_t entry = add_copy(routine_at({address}, kUsualLink), std::nullopt).entry();
     blocks_[kRoot].successors.push_back(entry);
   }
 }

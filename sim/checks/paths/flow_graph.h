@@ -15,29 +15,40 @@ namespace gfxsim::sim {
 /// returns to where it came from; recursive calls share one, as all do once the graph grows large.
 class FlowGraph {
  public:
+  /// The gap where following the code would take too long.
+  static constexpr std::string_view kTooMuchOverlap =
+      "too many functions run through the same code";
+
   struct Block {
     std::span<const Site> sites;
     std::vector<uint32_t> successors;
-    std::string_view gap;  // why some way on could not be followed
+    std::string_view gap;              // why some way on could not be followed
+    const Finding* finding = nullptr;  // see Routine::Block
 
     int64_t offset() const { return sites.empty() ? 0 : sites.front().offset; }
   };
 
-  FlowGraph(const CodeObject& code, const Kernel& kernel);
+  FlowGraph(const CodeObject& code, const Kernel& kernel)
+      : FlowGraph(code, kernel, kernel.entry, std::nullopt) {}
+
+  /// The paths start at `start`. With a `link` they are a function's, which may return through it.
+  FlowGraph(const CodeObject& code, const Kernel& kernel, uint64_t start,
+            std::optional<Register> link);
 
   /// Those that can be reached, in reverse postorder.
   const std::vector<Block>& blocks() const { return blocks_; }
 
-  /// The operand rules broken by words that end a path because they do not decode.
-  std::vector<Finding> illegal_encodings() const;
+  /// Whether it jumps or calls through a register, and so may reach more than was followed.
+  bool computes_targets() const;
 
  private:
   struct Copy {
     const Routine* routine;
-    uint32_t entry;
+    uint32_t first;  // of its blocks
     std::optional<size_t> caller;
 
-    uint32_t exit() const { return entry + routine->blocks.size(); }
+    uint32_t entry() const { return first + routine->entry; }
+    uint32_t exit() const { return first + routine->blocks.size(); }
   };
 
   bool has_room_for(Destination entry) const;

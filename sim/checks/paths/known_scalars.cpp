@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/checks/paths/code_words.h"
 #include "sim/state/register_slot.h"
 
 namespace gfxsim::sim {
@@ -54,7 +55,8 @@ std::optional<uint64_t> KnownScalars::step(const Site& site, uint64_t address,
       return known.first >= written.first && known.first < written.end();
     });
   }
-  if (!result) return std::nullopt;
+  const bool has_literal = instruction.words().size() > 1;
+  if (!result || (has_literal && names_undefined_symbol(code, instruction, address))) return {};
   const Operand destination = instruction.result(0);
   const std::optional<Slot> first = scalar_register(destination);
   if (!first) return std::nullopt;

@@ -1,13 +1,17 @@
 #include "sim/checks/paths/routine.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <unordered_map>
 
 #include <fmt/format.h>
 
 #include "decoder/decoder.h"
+#include "decoder/printer.h"
 #include "sim/checks/encoding/illegal_encodings.h"
+#include "sim/checks/encoding/report.h"
+#include "sim/checks/paths/code_words.h"
 #include "sim/checks/paths/known_scalars.h"
 #include "sim/state/register_slot.h"
 
@@ -22,6 +26,7 @@ struct Transfer {
   std::optional<Destination> target;
   std::optional<Call> call;
   bool returns = false;
+  bool is_computed = false;
   std::string gap;
 };
 
@@ -30,6 +35,12 @@ bool ends_wave(const Instruction& instruction) {
   const std::string_view name = instruction.operation().name;
   return name.starts_with("s_endpgm") ||
          (name == "s_trap" && (instruction.source(0).value & 0xff) != kDebugTrap);
+}
+
+bool jumps(const Instruction& instruction) {
+  const std::string_view name = instruction.operation().name;
+  return name == "s_branch" || name == "s_setpc_b64" || name == "s_add_pc_i64" ||
+         name.starts_with("s_rfe");
 }
 
 class Follower {
@@ -54,32 +65,57 @@ class Follower {
   }
 
  private:
+  /// A run of words that are no instructions.
+  struct IllegalWords {
+    Finding finding;
+    std::optional<Destination> resumption;  // the instruction after them
+    uint32_t block = 0;
+  };
+
+  /// Past so many runs in one routine, what follows is surely not code.
+  static constexpr size_t kMostResumptions = 16;
+
   static uint64_t key_of(Destination place) { return place.address << 8 | place.vgpr_msb; }
 
   static Destination after(const Instruction& instruction, uint64_t address) {
     return {address + 4 * instruction.words().size(), instruction.vgpr_msb_after()};
   }
 
-  /// Asks only on leaving a function, since the search goes back over each of its labels.
-  uint64_t end_of_function(uint64_t address) {
+  /// Where a path through `address` has left its code: at the next kernel, or past the end of its
+  /// function. A size that was written by hand may be too small, so then it takes another function.
+  uint64_t end_of_code(uint64_t address) {
     if (address < function_start_ || address >= function_end_) {
       const CodeSymbol* function = code_.function_at(address);
       const bool is_sized = function != nullptr && function->size != 0;
       function_start_ = function != nullptr ? function->address : address;
       function_end_ = is_sized ? function->address + function->size : UINT64_MAX;
+      if (!code_.compiled) function_end_ = next_function(function_end_);
     }
-    return function_end_;
+    const auto kernel = std::ranges::upper_bound(code_.kernels, address, {}, &Kernel::entry);
+    return kernel != code_.kernels.end() ? std::min(kernel->entry, function_end_) : function_end_;
+  }
+
+  uint64_t next_function(uint64_t address) const {
+    const auto end = code_.symbols.end();
+    const auto found = std::ranges::find_if(
+        std::ranges::lower_bound(code_.symbols, address, {}, &CodeSymbol::address), end,
+        &CodeSymbol::function);
+    return found != end ? found->address : UINT64_MAX;
   }
 
   /// Decodes instructions until one does not go on, or one is reached that is known already.
   void follow_run(Destination place, KnownScalars& known) {
-    const uint64_t end = end_of_function(place.address);
+    const uint64_t end = end_of_code(place.address);
     for (bool is_first = true;; is_first = false) {
-      Instruction instruction;
-      if (numbers_.contains(key_of(place)) || place.address >= end || !decode(place, instruction)) {
+      const CodeWords words(code_, decoder_, place.address);
+      const bool is_new = place.address < end && !numbers_.contains(key_of(place));
+      if (!is_new || words.kind() != CodeWords::Kind::instruction) {
         if (!is_first) transfers_.try_emplace(routine_.sites.size() - 1);
+        if (is_new && words.kind() == CodeWords::Kind::illegal) pass_illegal(place, end, known);
         return;
       }
+      Instruction instruction = words.instruction();
+      instruction.set_vgpr_msb(place.vgpr_msb);
       const auto number = static_cast<uint32_t>(routine_.sites.size());
       numbers_.emplace(key_of(place), number);
       const Site& site =
@@ -92,6 +128,8 @@ class Follower {
         routine_.functions_pointed.push_back(*pointer);
       if (transfer) {
         transfers_.emplace(number, *transfer);
+        has_end_ |= ends_wave(instruction) || transfer->call;
+        routine_.computes_targets |= transfer->is_computed;
         if (transfer->target) pending_.emplace_back(*transfer->target, known);
         if (!transfer->goes_on) return;
       }
@@ -99,24 +137,25 @@ class Follower {
     }
   }
 
-  /// A copy in `room`, since a file need not align its sections.
-  std::span<const uint32_t> words_at(uint64_t address, decoder::Words& room) const {
-    const Segment* segment = code_.segment_at(address);
-    if (segment == nullptr || !segment->executable || address % 4 != 0) return {};
-    const Bytes rest = segment->contents.subspan(
-        std::min<uint64_t>(address - segment->address, segment->contents.size()));
-    const std::span words(room.data(), std::min(room.size(), rest.size() / 4));
-    std::copy_n(rest.begin(), words.size_bytes(), std::as_writable_bytes(words).begin());
-    return words;
-  }
+  /// Makes one finding of the illegal words at `place`, and goes on after them.
+  void pass_illegal(Destination place, uint64_t end, const KnownScalars& known) {
+    if (illegal_.contains(place)) return;
+    auto [finding, length] =
+        illegal_encoding(decoder_, CodeWords(code_, decoder_, place.address).words());
+    finding.place.offset = static_cast<int64_t>(place.address - entry_);
+    IllegalWords& illegal = illegal_[place] = {std::move(finding)};
+    if (illegal_.size() > kMostResumptions) return;
 
-  bool decode(Destination place, Instruction& instruction) const {
-    decoder::Words room;
-    if (decoder_.decode(words_at(place.address, room), instruction) != decoder::DecodeStatus::ok) {
-      return false;
+    // Words that were meant as an instruction are often followed by another such mistake.
+    const bool is_data = illegal.finding.rule == "illegal-instruction";
+    for (place.address += 4 * length; place.address < end; place.address += 4) {
+      const CodeWords::Kind kind = CodeWords(code_, decoder_, place.address).kind();
+      if (kind == CodeWords::Kind::none) return;
+      if (kind == CodeWords::Kind::illegal && is_data) continue;
+      illegal.resumption = place;
+      pending_.emplace_back(place, known);
+      return;
     }
-    instruction.set_vgpr_msb(place.vgpr_msb);
-    return instruction.operation().name != "s_code_end";
   }
 
   std::optional<Transfer> transfer_of(const Site& site, Destination next,
@@ -130,12 +169,16 @@ class Follower {
     const std::string_view name = instruction.operation().name;
     const bool is_direct = site.has_label();
     const bool is_call = name == "s_call_b64" || name == "s_swappc_b64";
-    const bool is_jump = name == "s_branch" || name == "s_setpc_b64" || name == "s_add_pc_i64" ||
-                         name.starts_with("s_rfe");
+    const bool is_jump = jumps(instruction);
     if (!is_direct && !is_call && !is_jump && name != "s_cbranch_g_fork") return std::nullopt;
 
     const decoder::Operand operand = instruction.source(is_jump ? 0 : sources.size() - 1);
-    std::optional<uint64_t> address = is_direct ? 4 * operand.value : known.value(operand);
+    std::optional<uint64_t> address;
+    if (!is_direct) {
+      address = known.value(operand);
+    } else if (!names_undefined_symbol(code_, instruction, entry_ + site.offset)) {
+      address = 4 * operand.value;
+    }
     if (address && (is_direct || name == "s_add_pc_i64")) *address += next.address;
     Transfer transfer{.goes_on = !is_jump};
     if (is_call) transfer.call = {.link = scalar_register(instruction.result(0)).value_or(0)};
@@ -146,27 +189,13 @@ class Follower {
     } else if (!address) {
       transfer.gap = fmt::format("the target of this {} is not known", is_call ? "call" : "jump");
       transfer.returns = is_jump && link_.has_value();
+    } else if (is_call && CodeWords(code_, decoder_, *address).kind() == CodeWords::Kind::none) {
+      transfer.target = Destination{*address};  // so that the call itself is blamed
     } else {
       (is_call ? transfer.call->callee : transfer.target) = Destination{*address, next.vgpr_msb};
     }
+    transfer.is_computed = !is_direct && !(transfer.returns && transfer.gap.empty());
     return transfer;
-  }
-
-  std::string why_not_followed(uint64_t address) {
-    const auto offset = static_cast<int64_t>(address - entry_);
-    decoder::Words room;
-    const std::span<const uint32_t> words = words_at(address, room);
-    Instruction instruction;
-    if (words.empty()) return fmt::format("there is no code at offset {}", offset);
-    if (decoder_.decode(words, instruction) == decoder::DecodeStatus::ok) {
-      return fmt::format("control runs past the end of the function, at offset {}", offset);
-    }
-    if (std::optional<Finding> finding = illegal_encoding(decoder_, words)) {
-      finding->place.offset = offset;
-      routine_.illegal_encodings.push_back(std::move(*finding));
-    }
-    return fmt::format("no {} instruction starts with the word {:08X}, at offset {}",
-                       code_.target().name, words.front(), offset);
   }
 
   /// The instructions that control goes to from the last one of a block.
@@ -178,20 +207,22 @@ class Follower {
     return ways;
   }
 
-  void form_blocks(Destination entry) {
-    if (routine_.sites.empty()) {
-      routine_.blocks.push_back({.gap = why_not_followed(entry.address)});
-      return;
-    }
-    std::vector<uint32_t> entered;
+  void end_blocks_before_entries() {
+    std::vector<Destination> entries;
     for (const auto& [last, transfer] : transfers_) {
-      for (const Destination way : ways_on(last, transfer)) {
-        const auto found = numbers_.find(key_of(way));
-        if (found != numbers_.end() && found->second != 0) entered.push_back(found->second);
-      }
+      std::ranges::copy(ways_on(last, transfer), std::back_inserter(entries));
     }
-    for (const uint32_t first : entered) transfers_.try_emplace(first - 1);
+    for (const auto& [place, illegal] : illegal_) {
+      if (illegal.resumption) entries.push_back(*illegal.resumption);
+    }
+    for (const Destination entry : entries) {
+      const auto found = numbers_.find(key_of(entry));
+      if (found != numbers_.end() && found->second != 0) transfers_.try_emplace(found->second - 1);
+    }
+  }
 
+  void form_blocks(Destination entry) {
+    end_blocks_before_entries();
     std::vector<Routine::Block>& blocks = routine_.blocks;
     for (const auto& [last, transfer] : transfers_) {
       blocks.push_back({.first = blocks.empty() ? 0 : blocks.back().end,
@@ -200,21 +231,86 @@ class Follower {
                         .returns = transfer.returns,
                         .gap = transfer.gap});
     }
-    for (Routine::Block& block : blocks) link_to_successors(block);
-  }
-
-  void link_to_successors(Routine::Block& block) {
-    for (const Destination way : ways_on(block.end - 1, transfers_.at(block.end - 1))) {
-      const auto found = numbers_.find(key_of(way));
-      if (found != numbers_.end()) {
-        const auto& blocks = routine_.blocks;
-        block.successors.push_back(
-            std::ranges::lower_bound(blocks, found->second, {}, &Routine::Block::first) -
-            blocks.begin());
-      } else if (!block.call) {  // nothing need follow the call of a function that never returns
-        block.gap = why_not_followed(way.address);
+    for (auto& [place, illegal] : illegal_) illegal.block = add_block(std::move(illegal.finding));
+    for (const auto& [place, illegal] : illegal_) {
+      if (illegal.resumption) {
+        blocks[illegal.block].successors.push_back(*block_at(*illegal.resumption));
       }
     }
+    for (uint32_t block = 0; block < transfers_.size(); ++block) link_to_successors(block);
+
+    const std::optional<uint32_t> first = block_at(entry);
+    routine_.entry = first ? *first : add_block(leaves_code(nullptr, entry.address));
+    if (!first && code_.compiled) blocks.back().finding.reset();  // it is all undefined behaviour
+  }
+
+  uint32_t add_block(Finding finding) {
+    const auto end = static_cast<uint32_t>(routine_.sites.size());
+    routine_.blocks.push_back(
+        {.first = end, .end = end, .finding = std::make_unique<Finding>(std::move(finding))});
+    return routine_.blocks.size() - 1;
+  }
+
+  std::optional<uint32_t> block_at(Destination place) const {
+    if (const auto site = numbers_.find(key_of(place)); site != numbers_.end()) {
+      const auto& blocks = routine_.blocks;
+      return std::ranges::lower_bound(blocks, site->second, {}, &Routine::Block::first) -
+             blocks.begin();
+    }
+    const auto illegal = illegal_.find(place);
+    return illegal != illegal_.end() ? std::optional(illegal->second.block) : std::nullopt;
+  }
+
+  void link_to_successors(uint32_t block) {
+    const uint32_t last = routine_.blocks[block].end - 1;
+    for (const Destination way : ways_on(last, transfers_.at(last))) {
+      std::optional<uint32_t> successor = block_at(way);
+      if (!successor) successor = add_dead_end(block, way.address);
+      if (successor) routine_.blocks[block].successors.push_back(*successor);
+    }
+  }
+
+  /// A compiler leaves the paths that it knows to be impossible without an end. But its assembly
+  /// has surely been edited if a kernel has instructions and no end at all.
+  bool may_lack_an_end() const {
+    if (!code_.compiled) return false;
+    const CodeSymbol* kernel = code_.function_at(entry_);
+    return code_.assembly == nullptr || link_ || has_end_ || kernel == nullptr || kernel->size == 0;
+  }
+
+  /// Deals with a way from a block to an address that has no code for it.
+  std::optional<uint32_t> add_dead_end(uint32_t from, uint64_t address) {
+    Routine::Block& block = routine_.blocks[from];
+    const Site* site = &routine_.sites[block.end - 1];
+    const bool falls_through = address == entry_ + site->next_offset();
+    // Nothing need follow the call of a function that never returns.
+    if (falls_through && block.call && (code_.compiled || !block.call->callee)) return std::nullopt;
+
+    if (may_lack_an_end() &&
+        (falls_through || !site->has_label() || address == end_of_code(entry_ + site->offset))) {
+      block.gap = leaves_code(site, address).message;
+      return std::nullopt;
+    }
+    while (falls_through && site != &routine_.sites[block.first] &&
+           site->instruction.operation().name == "s_nop") {
+      --site;  // which is likely to be padding
+    }
+    return add_block(leaves_code(site, address, falls_through));
+  }
+
+  /// The finding is at `site`, or without one at the address itself.
+  Finding leaves_code(const Site* site, uint64_t address, bool falls_through = false) const {
+    const auto offset = static_cast<int64_t>(address - entry_);
+    std::vector<Finding> findings;
+    encoding::Report report(findings);
+    if (falls_through) {
+      report.add("leaves-code", "control runs past the end of the function");
+    } else {
+      report.add("leaves-code", "control goes to offset {}, where there is no code for it", offset);
+    }
+    findings[0].place.offset = site != nullptr ? site->offset : offset;
+    if (site != nullptr) findings[0].instruction = decoder::to_text(site->instruction);
+    return std::move(findings[0]);
   }
 
   const CodeObject& code_;
@@ -223,17 +319,18 @@ class Follower {
   std::optional<Register> link_;
   uint64_t function_start_ = 0;  // of the latest run
   uint64_t function_end_ = 0;
+  bool has_end_ = false;  // some path ends the wave, or calls a function that may
   Routine routine_;
   std::vector<std::pair<Destination, KnownScalars>> pending_;
   std::unordered_map<uint64_t, uint32_t> numbers_;  // of the site at each destination
-  std::map<uint32_t, Transfer> transfers_;          // of each site that ends a block
+  std::map<Destination, IllegalWords> illegal_;
+  std::map<uint32_t, Transfer> transfers_;  // of each site that ends a block
 };
 
 }  // namespace
 
-bool starts_function(const CodeObject& code, uint64_t address) {
-  const auto symbols = std::ranges::equal_range(code.symbols, address, {}, &CodeSymbol::address);
-  return std::ranges::any_of(symbols, &CodeSymbol::function);
+bool ends_path(const Instruction& instruction) {
+  return ends_wave(instruction) || jumps(instruction);
 }
 
 Routine follow_routine(const CodeObject& code, const Kernel& kernel, Destination entry,

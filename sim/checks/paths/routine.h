@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,9 @@ struct Destination {
   friend auto operator<=>(const Destination&, const Destination&) = default;
 };
 
+/// Where the calling convention puts the return address.
+inline constexpr Register kUsualLink = slot::kSgprs + 30;
+
 struct Call {
   std::optional<Destination> callee;  // none if it is not known
   Register link = 0;                  // the pair that gets the return address
@@ -34,15 +38,20 @@ struct Routine {
     std::optional<Call> call;
     bool returns = false;
     std::string gap;  // why some way on from its last instruction could not be followed
+
+    /// A block with a finding has no sites. It stands for illegal words, or for the lack of code.
+    std::unique_ptr<const Finding> finding;
   };
 
   std::vector<Site> sites;
-  std::vector<Block> blocks;                // the entry first
+  std::vector<Block> blocks;
+  uint32_t entry = 0;                       // in `blocks`
   std::vector<uint64_t> functions_pointed;  // whose addresses it works out
-  std::vector<Finding> illegal_encodings;   // of the words at which it has gaps
+  bool computes_targets = false;            // it jumps or calls through a register, not to return
 };
 
-bool starts_function(const CodeObject& code, uint64_t address);
+/// Whether control never goes on to the next instruction.
+bool ends_path(const decoder::Instruction& instruction);
 
 /// Follows a kernel's own code, or with a `link` a function's.
 Routine follow_routine(const CodeObject& code, const Kernel& kernel, Destination entry,

@@ -209,7 +209,8 @@ TEST(OperandRules, EachHasACase) {
   for (const sim::encoding::Rule& rule : sim::encoding::kRules) {
     EXPECT_TRUE(std::ranges::count(kPatches, rule.id, &Patch::rule) != 0 ||
                 std::ranges::count(kAllocations, rule.id, &Allocation::rule) != 0 ||
-                rule.id == "vopd-wave64")
+                rule.id == "vopd-wave64" || rule.id == "illegal-instruction" ||
+                rule.id == "leaves-code")  // in paths_test.cpp
         << rule.id;
   }
 }

@@ -172,9 +172,9 @@ TEST(EveryPath, KeepsNothingThatATakenBranchHasEnded) {
 TEST(EveryPath, CanBeCheckedWhileTheProgramExits) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");  // a new process, which has made no table yet
   static const auto count_findings = [] {
-    constexpr std::array<uint32_t, 3> kWords{0x7e100500,  // v_readfirstlane_b32 s8, v0
-                                             0xd2890004,  // v_readlane_b32 s4, v0, s8
-                                             0x00001100};
+    constexpr std::array<uint32_t, 4> kWords{0x7e100500,               // v_readfirstlane_b32 s8, v0
+                                             0xd2890004,               // v_readlane_b32 s4, v0, s8
+                                             0x00001100, 0xbf810000};  // s_endpgm
     const sim::CodeObject code = sim::read_raw_code({.bytes = std::as_bytes(std::span(kWords))},
                                                     sim::TargetId::parse("gfx900"), true);
     return static_cast<int>(
@@ -194,12 +194,42 @@ TEST(EveryPath, SaysWhatItCouldNotFollow) {
                                       Field(&sim::Gap::reason, HasSubstr(reason))));
   };
   EXPECT_THAT(check("s_nop 0\n s_setpc_b64 s[2:3]").incomplete, gap(4, "this jump is not known"));
-  EXPECT_THAT(check("s_nop 0\n .long 0xffffffff").incomplete, gap(0, "the word FFFFFFFF"));
-  EXPECT_THAT(check("s_branch 100").incomplete, gap(0, "no code at offset 404"));
+  EXPECT_THAT(check_assembly("s_nop 0\n .long -1", kVega, {Check::waitcnt}).incomplete,
+              gap(4, "the word FFFFFFFF"));
 
   const sim::StaticResult call = check("s_swappc_b64 s[30:31], s[2:3]\n" + kLoad + kUse);
   EXPECT_THAT(call.incomplete, gap(0, "this call is not known"));
   EXPECT_THAT(culprits(call.findings), ElementsAre("v_mov_b32_e32 v2, v1"));
+}
+
+std::vector<std::string> found_in(const std::string& assembly, const Gpu& gpu = kVega) {
+  return summaries(check(assembly, gpu).findings);
+}
+
+TEST(EveryPath, FindsIllegalWordsAndGoesOnAfterThem) {
+  EXPECT_THAT(found_in(".long -1, -1, -1\n" + kOddPair),
+              ElementsAre("illegal-instruction@0", "sgpr-alignment@12"));
+  EXPECT_THAT(found_in("s_nop 0\n .long 0", {"gfx1030", 32}), ElementsAre("illegal-instruction@4"));
+  // An unknown VOP3 opcode has a second word, which alone would break a rule.
+  EXPECT_THAT(found_in(".long 0xd37f0000\n" + kOddPair), ElementsAre("illegal-instruction@0"));
+  // The word may have been meant as a wait.
+  EXPECT_THAT(found_in(kLoad + ".long 0xbfff0000\n" + kUse), ElementsAre("illegal-instruction@8"));
+  EXPECT_THAT(found_in(".long -1\n" + kLoad + kUse), testing::SizeIs(2));
+  expect_clean("s_call_b64 s[4:5], quit\n .long -1\n quit: s_endpgm");
+}
+
+TEST(EveryPath, FindsWaysOutOfTheCode) {
+  for (const char* way : {"s_branch 100", "s_cbranch_scc1 -100", "s_call_b64 s[4:5], 100"}) {
+    EXPECT_THAT(found_in("s_nop 0\n" + std::string(way)), ElementsAre("leaves-code@4")) << way;
+  }
+  EXPECT_THAT(found_in("v_nop\n s_nop 0\n s_code_end", {"gfx1030", 32}),
+              ElementsAre("leaves-code@0"));
+  const auto last_calls = [](const std::string& function) {
+    return found_in("s_branch 1\n f: " + function + "\n s_call_b64 s[4:5], f\n s_code_end",
+                    {"gfx1030", 32});
+  };
+  EXPECT_THAT(last_calls("s_setpc_b64 s[4:5]"), ElementsAre("leaves-code@8"));
+  EXPECT_THAT(last_calls("s_endpgm"), IsEmpty());
 }
 
 TEST(EveryPath, ReachesCompiledFunctionsThroughTheGotAndThroughPointers) {
