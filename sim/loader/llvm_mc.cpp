@@ -103,7 +103,7 @@ pid_t start_llvm_mc(std::vector<std::string> options, const AssemblerStreams& st
   std::vector<char*> environment = assembler_environment();
 
   const pid_t parent = getpid();
-  const pid_t process = vfork();
+  const pid_t process = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (process == 0) become_llvm_mc(names, argv.data(), environment.data(), streams, limits, parent);
   if (process < 0) throw_system_error("cannot start an assembler");
   return process;
