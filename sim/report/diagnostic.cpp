@@ -74,6 +74,10 @@ Location Locator::locate(const Kernel& kernel, int64_t offset) {
   Location location{.address = kernel.entry + static_cast<uint64_t>(offset)};
   location.source = lines_->find(location.address);
   location.expansions = lines_->expansions(location.address);
+  // Clang makes an OpenCL kernel call its own body, which is no call that the user wrote.
+  std::erase_if(location.expansions, [&](const Expansion& expansion) {
+    return expansion.kind == Expansion::Kind::inlined && expansion.name == kernel.name;
+  });
   if (code_.assembly != nullptr) location.assembler_line = lines_->find_in_dwarf(location.address);
   const CodeSymbol* function = code_.function_at(location.address);
   if (function != nullptr && function->address != kernel.entry) {

@@ -185,12 +185,10 @@ TEST(EveryFunction, ButNotDataOrPadding) {
   for (const std::string data :
        {".long 1, 2, 3", ".long -1, -1", ".float 1.0, -2.5", ".zero 64", ".p2align 8",
         ".asciz \"a few words of text\"", ".long 0xd1cb0001, 0x03c80a04"}) {
-    const std::string table = data + '\n';
-    EXPECT_THAT(
-        culprits_in("before:\n" + table + ".globl f, after\n.type f,@function\nf:\n" + kReturn +
-                    "between:\n" + table + ".globl g\ng:\n" + function + "after:\n" + table),
-        ElementsAre("g"))
-        << data;
+    const std::string assembly = fmt::format(
+        "before: {0}\n.globl f, g, after\n.type f,@function\nf: {1}between: {0}\ng: {2}after: {0}",
+        data, kReturn, function);
+    EXPECT_THAT(culprits_in(assembly), ElementsAre("g")) << data;
   }
   EXPECT_THAT(culprits_in("f:\n" + kReturn + ".type t,@object\nt:\n" + kTwoScalars + kReturn),
               IsEmpty());
@@ -330,9 +328,9 @@ TEST(SourceLines, OfInlinedCodeLeadToTheOutermostCall) {
     const fs::path code = compile_opencl(source, kVega, {"-g", debug});
     const Checked checked = reporting("run --grid 1 --block 1", {code});
     const std::string name = header.filename();
-    EXPECT_THAT(lines_of(checked.report.at("fault")),
-                testing::IsSupersetOf({name + ":1", "inlined inner " + name + ":2",
-                                       std::string("inlined outer user.cl:7")}));
+    EXPECT_THAT(
+        lines_of(checked.report.at("fault")),
+        ElementsAre(name + ":1", "inlined inner " + name + ":2", "inlined outer user.cl:7"));
     EXPECT_THAT(checked.err, testing::ContainsRegex("in outer, inlined at .*user.cl:7:19"));
 
     const Json result = Json::parse(run_process({"env", "-C", folder, kProgram, "run", code,
