@@ -15,12 +15,13 @@ namespace {
 
 constexpr uint32_t kCapacity = 64 << 20;
 
-/// The device drops a record that does not fit, and leaves no sign of it but a full buffer.
-constexpr uint32_t kNearlyFull = kCapacity - 4096;
+/// The device would drop a record that does not fit, and leave no sign of it. Told of more room
+/// than there is, it stores past the end instead, which is a fault that names the buffer.
+constexpr uint32_t kClaimedCapacity = 1U << 31;
 
 struct Header {
   uint32_t used = 0;
-  uint32_t capacity = kCapacity;
+  uint32_t capacity = kClaimedCapacity;
 };
 
 /// Not through a logger, which belongs to the program that has loaded the library.
@@ -133,11 +134,8 @@ void PrintfBuffer::drain(const CodeObject& code) {
     Bytes records = region_.bytes().subspan(sizeof header, used);
     while (const size_t size = formats.print_first(records)) records = records.subspan(size);
     std::fflush(stdout);
-    if (!records.empty()) {
+    if (!records.empty())
       warn("some of the kernel's printf output is unfinished or damaged, and is left out");
-    } else if (used > kNearlyFull) {
-      warn("the kernel filled the printf buffer, so output may be missing");
-    }
   }
   clear(used);
 }

@@ -143,6 +143,12 @@ TEST(Printf, ADamagedRecordIsLeftOutWithAWarning) {
   EXPECT_EQ(result.out, "whole\n");
 }
 
+TEST(Printf, AFullBufferIsAFault) {
+  const ProcessResult result = run_opencl("overflow");
+  EXPECT_THAT(result, ends_with_status(3, "past the end of the printf buffer"));
+  EXPECT_EQ(result.out, "whole\n");
+}
+
 std::string printed(std::string_view format, const std::vector<int64_t>& words = {}) {
   std::string text(1 << 16, '\0');
   std::FILE* const stream = fmemopen(text.data(), text.size(), "w");

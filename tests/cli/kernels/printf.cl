@@ -1,6 +1,8 @@
-// What the compiler turns printf into calls this. The buffer starts with the bytes that are used.
+// What the compiler turns printf into calls this. The buffer starts with the bytes that are used,
+// and then has its capacity.
 global uint* __printf_alloc(uint size) {
   global uint* const buffer = ((global uint* constant*)__builtin_amdgcn_implicitarg_ptr())[9];
+  if (buffer[0] + size > buffer[1]) return 0;
   return buffer + 2 + __atomic_fetch_add(buffer, size, __ATOMIC_RELAXED) / 4;
 }
 
@@ -18,4 +20,10 @@ kernel void fail() {
 kernel void damage() {
   printf("whole\n");
   *__printf_alloc(4) = 1234;
+}
+
+kernel void overflow() {
+  printf("whole\n");
+  __printf_alloc((64 << 20) - 4);
+  printf("lost\n");
 }
