@@ -75,7 +75,7 @@ static void checks_copies(void) {
   uint64_t address;
   char text[8] = "abcdefg";
   OK(gfxsim_create_device(&device));
-  REFUSED(gfxsim_allocate(device, (size_t)-1, &address), "no addresses left");
+  REFUSED(gfxsim_allocate(device, (size_t)-1, &address), "the host has no memory");
   OK(gfxsim_allocate(device, 8, &address));
   OK(gfxsim_write(device, address + 2, "XY", 2));
   OK(gfxsim_read(device, address + 2, text, 3));
