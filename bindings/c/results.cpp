@@ -1,5 +1,6 @@
 #include "bindings/c/results.h"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "sim/report/json_report.h"
@@ -42,20 +43,30 @@ class ReportWriter {
   }
 
  private:
+  const gfxsim_expansion* expansion(const sim::Expansion& from) {
+    return arena_.keep(gfxsim_expansion{.kind = arena_.text(sim::name_of(from.kind)),
+                                        .name = arena_.text(from.name),
+                                        .file = arena_.text(from.source.file),
+                                        .line = from.source.line,
+                                        .column = from.source.column});
+  }
+
   const gfxsim_place* place(std::string_view instruction, const sim::Place& at,
                             const sim::Location& location, bool has_wave) {
     const sim::SourceLine source = location.source.value_or(sim::SourceLine{});
-    return arena_.keep(
-        gfxsim_place{.instruction = arena_.text(instruction),
-                     .offset = at.offset,
-                     .address = location.address,
-                     .function = arena_.text(location.callee.value_or("")),
-                     .file = arena_.text(source.file),
-                     .line = source.line,
-                     .column = source.column,
-                     .workgroup = {at.workgroup[0], at.workgroup[1], at.workgroup[2]},
-                     .wave = has_wave ? static_cast<int32_t>(at.wave) : -1,
-                     .lane = has_wave && at.lane ? static_cast<int32_t>(*at.lane) : -1});
+    return arena_.keep(gfxsim_place{
+        .instruction = arena_.text(instruction),
+        .offset = at.offset,
+        .address = location.address,
+        .function = arena_.text(location.callee.value_or("")),
+        .file = arena_.text(source.file),
+        .line = source.line,
+        .column = source.column,
+        .workgroup = {at.workgroup[0], at.workgroup[1], at.workgroup[2]},
+        .wave = has_wave ? static_cast<int32_t>(at.wave) : -1,
+        .lane = has_wave && at.lane ? static_cast<int32_t>(*at.lane) : -1,
+        .expanded_from =
+            arena_.list(location.expansions, [&](const auto& it) { return expansion(it); })});
   }
 
   gfxsim_diagnostic* diagnostic(std::string_view kind, std::string_view message,
@@ -108,6 +119,10 @@ class ReportWriter {
 }  // namespace
 
 gfxsim_status deliver(const sim::Report& report, const gfxsim_report** out) {
+  if (report.diagnostics.empty() && report.left_code_unchecked()) {
+    const auto omission = std::ranges::find_if(report.omissions, &sim::Omission::is_error);
+    return fail(GFXSIM_INVALID, sim::to_text(sim::remark_on(*omission)));
+  }
   const gfxsim_status status =
       report.faulted() ? fail(GFXSIM_FAULT, sim::to_text(sim::remark_on_fault(*report.run)))
                        : GFXSIM_OK;

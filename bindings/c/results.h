@@ -6,7 +6,7 @@
 namespace gfxsim::capi {
 
 /// Hands the report to the caller, or its findings to standard error if `out` is null, and gives
-/// the call's status.
+/// the call's status. A report that is clean only because code was left unchecked is a failure.
 gfxsim_status deliver(const sim::Report& report, const gfxsim_report** out);
 
 }  // namespace gfxsim::capi

@@ -268,6 +268,31 @@ class Findings(WithKernels):
         self.assertEqual([omission.place.line for omission in report.incomplete], [3])
         self.assertEqual(self.module.check().findings, ())
 
+    def test_a_place_has_the_lines_that_lead_to_it(self):
+        code = ".macro use\nv_mov_b32 v0, s4\n.endm\ns_load_dword s4, s[0:1], 0\nuse\ns_endpgm"
+        (finding,) = gfxsim.load_assembly(code, "gfx900").check().findings
+        (use,) = finding.place.expanded_from
+        self.assertEqual((finding.place.line, use.kind, use.name, use.line), (2, "macro", "use", 5))
+        self.assertEqual(finding.producer.expanded_from, ())
+
+    def test_a_static_check_that_leaves_code_unchecked_does_not_pass(self):
+        known = subprocess.check_output(
+            ["clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-xcl", "-",
+             "-c", "-o", "-"], input=b"kernel void nothing() {}")
+        unknown = bytearray(known)
+        unknown[48] = 0xfe  # the processor, in the ELF header's flags
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "known").write_bytes(known)
+            Path(folder, "unknown").write_bytes(unknown)
+            gpu = "hipv4-amdgcn-amd-amdhsa--gfx"
+            bundle = subprocess.check_output(
+                ["clang-offload-bundler-22", "--type=o",
+                 f"--targets=host-x86_64-unknown-linux-gnu,{gpu}900,{gpu}942", "--input=/dev/null",
+                 "--input=known", "--input=unknown", "--output=-"], cwd=folder)
+        with self.assertRaisesRegex(gfxsim.InputError, "unknown target was not checked"):
+            gfxsim.load(bundle).check()
+        self.assertEqual(gfxsim.load(bundle, "gfx900").check().findings, ())
+
 
 class Reports(unittest.TestCase):
     def test_padding_and_approximations_are_fields(self):

@@ -88,6 +88,15 @@ gfxsim_status gfxsim_decode(const char* target, const uint32_t* words, size_t co
 
 /* ---- Reports ---- */
 
+/* A line that brought in code which is written somewhere else. */
+typedef struct gfxsim_expansion {
+  const char* kind; /* "inlined", "macro", "repeat" or "include" */
+  const char* name; /* of the function, the macro or the directive */
+  const char* file;
+  uint32_t line;
+  uint32_t column; /* 0 if unknown */
+} gfxsim_expansion;
+
 typedef struct gfxsim_place {
   const char* instruction;
   int64_t offset;       /* in bytes from the kernel's entry */
@@ -99,6 +108,7 @@ typedef struct gfxsim_place {
   uint32_t workgroup[3];
   int32_t wave; /* -1 where no wave is known; the workgroup then means nothing */
   int32_t lane; /* -1 for none */
+  const gfxsim_expansion* const* expanded_from; /* what leads to `line`, from the innermost */
 } gfxsim_place;
 
 /* A finding, a fault, or code that a static check could not follow. */
@@ -204,7 +214,8 @@ gfxsim_status gfxsim_find_kernel(gfxsim_module* module, const char* name,
 gfxsim_status gfxsim_find_variable(gfxsim_module* module, const char* name, uint64_t* address,
                                    size_t* size);
 
-/* Applies the static checks to every path. Options: check=LIST, kernel=NAME, threads=N. */
+/* Applies the static checks to every path. Options: check=LIST, kernel=NAME, threads=N. Gives
+ * GFXSIM_INVALID if it finds nothing but had to leave code unchecked. */
 gfxsim_status gfxsim_check(gfxsim_module* module, const char* const* options,
                            const gfxsim_report** report);
 

@@ -10,9 +10,11 @@ from typing import Any
 
 from ._library import Error, Handle, fields_of, pointer_to, texts, until_null
 
+_EXPANSION = pointer_to(kind=c_char_p, name=c_char_p, file=c_char_p, line=c_uint32, column=c_uint32)
 _PLACE = pointer_to(
     instruction=c_char_p, offset=c_int64, address=c_uint64, function=c_char_p, file=c_char_p,
     line=c_uint32, column=c_uint32, workgroup=c_uint32 * 3, wave=c_int32, lane=c_int32,
+    expanded_from=POINTER(_EXPANSION),
 )
 _DIAGNOSTIC = pointer_to(
     kind=c_char_p, rule=c_char_p, message=c_char_p, fix=c_char_p, text=c_char_p, target=c_char_p,
@@ -29,6 +31,17 @@ _warned: dict[str, dict[Any, Any]] = {}  # what the warnings module has shown, f
 
 
 @dataclass(frozen=True)
+class Expansion:
+    """A line that brought in code which is written somewhere else."""
+
+    kind: str  # "inlined", "macro", "repeat" or "include"
+    name: str  # of the function, the macro or the directive
+    file: str
+    line: int
+    column: int | None
+
+
+@dataclass(frozen=True)
 class Place:
     """An instruction, its source line, and who ran it. What is unknown is None."""
 
@@ -42,6 +55,7 @@ class Place:
     workgroup: tuple[int, int, int] | None
     wave: int | None
     lane: int | None
+    expanded_from: tuple[Expansion, ...] = ()  # what leads to `line`, from the innermost
 
 
 @dataclass(frozen=True)
@@ -105,6 +119,12 @@ class FindingWarning(UserWarning):
         self.finding = finding
 
 
+def _expansion(pointer: Any) -> Expansion:
+    fields = fields_of(pointer)
+    fields["column"] = fields["column"] or None
+    return Expansion(**fields)
+
+
 def _place(pointer: Any) -> Place | None:
     if not pointer:
         return None
@@ -114,6 +134,7 @@ def _place(pointer: Any) -> Place | None:
         fields[name] = fields[name] or None
     for name in "wave", "lane":
         fields[name] = fields[name] if fields[name] >= 0 else None
+    fields["expanded_from"] = tuple(map(_expansion, until_null(fields["expanded_from"])))
     return Place(**fields)
 
 
