@@ -132,6 +132,7 @@ void summarise(const hip::Outcome& outcome) {
                     counted(outcome.findings.size(), "finding"),
                     outcome.faults.empty() ? "" : " and a fault"));
   }
+  recall("failed call", outcome.warnings);
   recall("finding", outcome.findings);
   recall("failure", outcome.errors);
   recall("fault", outcome.faults);

@@ -133,6 +133,27 @@ void launch_handle(Handle handle, const Configuration& configuration, void** val
          is_too_wide ? Error::invalid_configuration : Error::invalid_value);
 }
 
+/// Whether the run has failed already for what this error stands for.
+bool is_recorded(Error error) {
+  return error == the<Gpu>().fault() || error == Error::no_binary_for_gpu ||
+         error == Error::invalid_image;
+}
+
+/// Runs a launch. Every refusal gets a warning, since the program may ignore the result.
+template <class Launch>
+Error call_launch(const Launch& launch, const char* function = __builtin_FUNCTION()) {
+  const auto giving_cause = [&] {
+    try {
+      launch();
+    } catch (Failure& failure) {
+      if (failure.cause.empty() && !is_recorded(failure.error))
+        failure.cause = "the kernel is not launched";
+      throw;
+    }
+  };
+  return call(giving_cause, function);
+}
+
 /// Runs a launch whose result the program does not get, and so must ask for.
 template <class Launch>
 Error call_unseen(const Launch& launch, const char* function = __builtin_FUNCTION()) {
@@ -145,11 +166,8 @@ Error call_unseen(const Launch& launch, const char* function = __builtin_FUNCTIO
       throw;
     }
   };
-  const Error error = call(noting_cause, function);
-  // These are errors of the run already.
-  const bool is_known = error == the<Gpu>().fault() || error == Error::no_binary_for_gpu ||
-                        error == Error::invalid_image;
-  if (error != Error::success && !is_known) {
+  const Error error = call_launch(noting_cause, function);
+  if (error != Error::success && !is_recorded(error)) {
     expect_question(error, fmt::format("a launch was refused with {}, and the program never asked "
                                        "for that error{}{}",
                                        error_name(error), cause.empty() ? "" : ": ", cause));
@@ -211,16 +229,17 @@ Error hipLaunchByPtr(const void* stub) {
 Error hipLaunchKernel(const void* stub, Dim3 grid, Dim3 block, void** values, size_t lds_bytes,
                       Handle stream) {
   const auto body = [&] { launch_stub(stub, {grid, block, lds_bytes, stream}, values); };
-  return std::exchange(is_in_stub, false) ? call_unseen(body) : call(body);
+  return std::exchange(is_in_stub, false) ? call_unseen(body) : call_launch(body);
 }
 
 Error hipLaunchKernelExC(const LaunchConfig<size_t>* config, const void* stub, void** values) {
-  return call([&] { launch_stub(stub, configuration_of(required(config)), values); });
+  return call_launch([&] { launch_stub(stub, configuration_of(required(config)), values); });
 }
 
 Error hipDrvLaunchKernelEx(const LaunchConfig<unsigned>* config, Handle function, void** values,
                            void** extra) {
-  return call([&] { launch_handle(function, configuration_of(required(config)), values, extra); });
+  return call_launch(
+      [&] { launch_handle(function, configuration_of(required(config)), values, extra); });
 }
 
 // Most programs reach this through hipExtLaunchKernelGGL, which drops the result.
@@ -233,7 +252,7 @@ Error hipExtLaunchKernel(const void* stub, Dim3 grid, Dim3 block, void** values,
 
 Error hipLaunchCooperativeKernel(const void* stub, Dim3 grid, Dim3 block, void** values,
                                  uint32_t lds_bytes, Handle stream) {
-  return call([&] {
+  return call_launch([&] {
     launch_stub(stub, {grid, block, lds_bytes, stream, GridKind::cooperating_workgroups}, values);
   });
 }
@@ -241,7 +260,7 @@ Error hipLaunchCooperativeKernel(const void* stub, Dim3 grid, Dim3 block, void**
 Error hipModuleLaunchCooperativeKernel(Handle function, uint32_t grid_x, uint32_t grid_y,
                                        uint32_t grid_z, uint32_t x, uint32_t y, uint32_t z,
                                        uint32_t lds_bytes, Handle stream, void** values) {
-  return call([&] {
+  return call_launch([&] {
     const Dim3 grid{grid_x, grid_y, grid_z};
     launch_handle(function, {grid, {x, y, z}, lds_bytes, stream, GridKind::cooperating_workgroups},
                   values, nullptr);
@@ -251,7 +270,7 @@ Error hipModuleLaunchCooperativeKernel(Handle function, uint32_t grid_x, uint32_
 Error hipModuleLaunchKernel(Handle function, uint32_t grid_x, uint32_t grid_y, uint32_t grid_z,
                             uint32_t x, uint32_t y, uint32_t z, uint32_t lds_bytes, Handle stream,
                             void** values, void** extra) {
-  return call([&] {
+  return call_launch([&] {
     launch_handle(function, {{grid_x, grid_y, grid_z}, {x, y, z}, lds_bytes, stream}, values,
                   extra);
   });
@@ -260,7 +279,7 @@ Error hipModuleLaunchKernel(Handle function, uint32_t grid_x, uint32_t grid_y, u
 Error hipExtModuleLaunchKernel(Handle function, uint32_t all_x, uint32_t all_y, uint32_t all_z,
                                uint32_t x, uint32_t y, uint32_t z, size_t lds_bytes, Handle stream,
                                void** values, void** extra, Handle start, Handle stop) {
-  return call([&] {
+  return call_launch([&] {
     launch_handle(
         function,
         {{all_x, all_y, all_z}, {x, y, z}, lds_bytes, stream, GridKind::work_items, start, stop},

@@ -37,11 +37,19 @@ Json parsed_or(std::string_view text, const Json& otherwise) {
   return parsed.is_object() ? parsed : otherwise;
 }
 
-/// "a.hip:3: in add(int*): MESSAGE".
+std::string source_line(const Json& place) {
+  return fmt::format("{}:{}", place.value("file", ""), place.value("line", uint64_t{0}));
+}
+
+/// "a.hip:3: in add: MESSAGE", or for an inlined function "b.h:9, from a.hip:3: in add: MESSAGE".
 std::string headline(const Json& json) {
   std::string line;
-  if (json.contains("file"))
-    line = fmt::format("{}:{}: ", json.value("file", ""), json.value("line", uint64_t{0}));
+  if (json.contains("file")) {
+    line = source_line(json);
+    if (const Json chain = json.value("expanded_from", Json::array()); !chain.empty())
+      line += ", from " + source_line(chain.back());
+    line += ": ";
+  }
   if (const std::string kernel = json.value("kernel", ""); !kernel.empty())
     line += fmt::format("in {}: ", sim::short_name(kernel));
   return line + json.value("message", "");
@@ -58,7 +66,9 @@ void enter(const Ledger::Entry& entry, std::string_view text, Json& report, Outc
       if (outcome.target.empty()) report["target"] = outcome.target = text;
       return;
     case Topic::approximate: return report["approximate"].push_back(text);
-    case Topic::warning: return;
+    case Topic::warning:
+      outcome.warnings.emplace_back(text);
+      return report["warnings"].push_back(text);
     case Topic::unimplemented:
       outcome.errors.push_back(fmt::format("{} is not implemented", text));
       return report["unimplemented"].push_back(text);
@@ -131,7 +141,7 @@ Outcome Session::outcome(int exit_status) const {
               {"nop_wait_states", totals.nop_wait_states.load()},
               {"issue_cycles", totals.issue_cycles.load()},
               {"seconds", static_cast<double>(totals.nanoseconds) / 1e9}};
-  for (const char* list : {"approximate", "unimplemented", "errors", "findings"}) {
+  for (const char* list : {"approximate", "unimplemented", "errors", "warnings", "findings"}) {
     report[list] = Json::array();
   }
   for (const Ledger::Entry* entry : standing_entries(*ledger_)) {

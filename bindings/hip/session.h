@@ -27,7 +27,7 @@ struct Outcome {
   uint64_t launches = 0;
   uint64_t wave_instructions = 0;
   std::string target;
-  std::vector<std::string> faults, errors, findings;  // a line for each
+  std::vector<std::string> faults, errors, findings, warnings;  // a line for each
   std::string report;
 };
 

@@ -1,5 +1,6 @@
 // The ways in which a run can go wrong and still seem to succeed.
 #include <csignal>
+#include <fstream>
 
 #include "tests/hip/exec.h"
 
@@ -22,6 +23,24 @@ TEST(Verdict, ARefusedLaunchIsAnErrorUnlessTheProgramAsks) {
   }
   EXPECT_EQ(exec({}, {kCases, "refused_launch", "refused_launch", "ask"}).status, 0);
   EXPECT_EQ(exec_script(R"("$0" refused_launch; "$0" refused_launch ask)").status, 2);
+}
+
+TEST(Verdict, TheLastLinesRecallTheCallsThatFailed) {
+  const Ending ending = exec_script(R"("$0" ignored_results 2>/dev/null)");
+  EXPECT_EQ(ending.status, 0);
+  EXPECT_THAT(ending.err, HasSubstr("failed call: hipLaunchKernel gives hipErrorInvalidDeviceF"));
+  EXPECT_THAT(ending.err, HasSubstr("failed call: hipFree gives hipErrorInvalidValue"));
+  EXPECT_EQ(ending.report["warnings"].size(), 2);
+}
+
+TEST(Verdict, TheLastLinesNameTheUsersLineOfAnInlinedFault) {
+  const std::string program = temporary_path();
+  const std::string source = temporary_path().string() + ".hip";
+  std::ofstream(source) << "#include <hip/hip_runtime.h>\n"
+                           "__global__ void count(int* total) { atomicAdd(total, 1); }\n"
+                           "int main() { count<<<1, 1>>>(nullptr); }\n";
+  output_of({"hipcc", "--offload-arch=gfx900", "-O1", "-g", source, "-o", program});
+  EXPECT_THAT(exec({}, {program}).err, HasSubstr(", from " + source + ":2: in count: "));
 }
 
 TEST(Verdict, WhatIsNotImplementedIsAnError) {

@@ -403,6 +403,12 @@ void refused_launch() { add<<<1, 2048>>>(nullptr, 1); }
 void refused_extended_launch() {
   hipExtLaunchKernelGGL(add, 1, 2048, 0, nullptr, nullptr, nullptr, 0, (int*)nullptr, 1);
 }
+void ignored_results() {
+  int* value = upload({0});
+  (void)hipLaunchKernel(value, 1, 1, nullptr);
+  OK(hipFree(value));
+  (void)hipFree(value);
+}
 void ask() { (void)hipGetLastError(); }
 
 int* volatile nowhere;
@@ -689,6 +695,7 @@ int main(int argc, char** argv) {
                                                 CASE(allocation_in_graph),
                                                 CASE(refused_launch),
                                                 CASE(refused_extended_launch),
+                                                CASE(ignored_results),
                                                 CASE(ask),
                                                 CASE(host_reads_null),
                                                 CASE(host_reads_device),
