@@ -12,8 +12,7 @@ namespace gfxsim::cli::debug {
 Code::Code(const sim::Subject& subject, const sim::LoweringContext& context)
     : object_(subject.code),
       kernel_(subject.kernel),
-      context_(context.target, context.kernel, context.entry, context.memory, context.backend,
-               no_observers_),
+      context_(context.target, context.kernel, context.entry, context.memory, context.backend),
       table_(object_) {
   read_function(kernel_.entry);
   for (const sim::CodeSymbol& symbol : object_.symbols) {

@@ -58,7 +58,6 @@ class Code {
 
   const sim::CodeObject& object_;
   const sim::Kernel& kernel_;
-  sim::Observers no_observers_;
   sim::LoweringContext context_;  // the launch's own is gone by the time that a fault is known
   sim::LineTable table_;
   std::set<Line> lines_;

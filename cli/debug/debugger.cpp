@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "sim/checks/tally.h"
-#include "sim/lowering/builder.h"
+#include "sim/passes/probes.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::cli::debug {
@@ -73,19 +73,15 @@ class Debugger::Follower : public sim::Observer {
  public:
   explicit Follower(Debugger& debugger) : debugger_(debugger) {}
 
-  void before(sim::Builder& b) override {
+  void subscribe(sim::Probes& probes) override {
     if (!debugger_.is_attached_) return;
-    b.call([this, &spot = debugger_.code().at(b.offset()),
-            earlier = b.issued_before().instructions](sim::Wave& wave) {
+    probes.before([this, &spot = debugger_.code().at(probes.offset()),
+                   earlier = probes.step().before.instructions](sim::Wave& wave) {
       if (debugger_.is_attached_) watch_of<GroupWatch>(wave).issue(wave, spot, earlier);
     });
-  }
-
-  sim::AccessListener listen(const sim::Builder& /*b*/) override {
-    if (!debugger_.is_attached_) return nullptr;
-    return [this](sim::Wave& wave, const sim::AccessEvent&) {
+    probes.on_every_access([this](sim::Wave& wave, const sim::AccessEvent&) {
       if (debugger_.is_attached_) watch_of<GroupWatch>(wave).access(wave);
-    };
+    });
   }
 
   std::unique_ptr<sim::Watch> new_watch(sim::Workgroup& group) override {

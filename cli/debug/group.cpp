@@ -1,6 +1,6 @@
 #include "cli/debug/group.h"
 
-#include "sim/lowering/block.h"
+#include "sim/interp/block.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::cli::debug {
@@ -16,7 +16,8 @@ void Group::locate_waves(Code& code, const Track* running) {
     if (&wave == running) continue;
     wave.executed = wave.state->issued.instructions;
     if (!wave.has_ended())
-      wave.spot = &code.at(static_cast<int64_t>(wave.state->block->address - code.context().entry));
+      wave.spot =
+          &code.at(static_cast<int64_t>(wave.state->block->code.address - code.context().entry));
   }
 }
 

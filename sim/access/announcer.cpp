@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "sim/state/scratch.h"
+#include "sim/access/placement.h"
+#include "sim/access/tensor.h"
+#include "sim/access/texel_registers.h"
 
 namespace gfxsim::sim {
 namespace {
 
-using isa::AddressSpace;
+constexpr unsigned kLargestTexel = 16;
 
 /// The part of an access that is in one dword of each lane's registers.
 AccessEvent word_of(AccessEvent event, unsigned word) {
@@ -19,29 +21,16 @@ AccessEvent word_of(AccessEvent event, unsigned word) {
   return event;
 }
 
-std::pair<Space, uint64_t> resolve(const Wave& wave, const VectorAccess& access, unsigned lane) {
-  const uint64_t start = access.address(wave, lane);
-  const uint64_t sum = start + access.offset;
-  const auto local = static_cast<uint32_t>(sum);
-  const AddressSpace space = access.space_at(start);
-  if (space == AddressSpace::global) return {Space::global, sum};
-  if (access.in_gds) return {Space::gds, gds_base(wave.frame[slot::kM0]) + local};
-  if (space == AddressSpace::lds) return {Space::lds, local};
-  if (!access.has_global_scratch)
-    return {Space::scratch, ScratchAddress{wave.index * wave.lanes() + lane, local}.bits()};
-  const GlobalScratchAddress flat{sum};
-  return {Space::scratch,
-          ScratchAddress{flat.wave() * wave.lanes() + flat.lane(), flat.offset()}.bits()};
-}
-
 }  // namespace
 
+/// Some of its addresses may be those behind scratch.
 void Announcer::tell_global(Wave& wave, AccessEvent event) const {
   AccessEvent backed = event;
   for_each_lane(event.lanes, [&](unsigned lane) {
     if (is_scratch_backing(event.addresses[lane])) event.lanes &= ~(uint64_t{1} << lane);
   });
   backed.lanes &= ~event.lanes;
+  if (event.lanes != 0) event.step = even_step(event.addresses, event.lanes);
   tell(wave, event);
   if (backed.lanes != 0) tell_backing(wave, backed);
 }
@@ -71,35 +60,44 @@ void Announcer::tell_one(Wave& wave, AccessEvent event, uint64_t address) const 
   is_scratch_backing(address) ? tell_backing(wave, event) : tell(wave, event);
 }
 
-void Announcer::tell_lane_by_lane(Wave& wave, AccessEvent event, const VectorAccess& access) const {
+void Announcer::tell_piece(Wave& wave, AccessEvent event, const Placement& placement) const {
+  const uint64_t in_range = event.lanes;
+  event.lanes = in_range & placement.lanes_in(Space::global);
+  tell_global(wave, event);
+
   LaneAddresses addresses;
-  std::array<uint64_t, 4> lanes_in{};
-  for_each_lane(wave.lane_mask(access.mask), [&](unsigned lane) {
-    const auto [space, address] = resolve(wave, access, lane);
-    addresses[lane] = address;
-    lanes_in[static_cast<size_t>(space)] |= uint64_t{1} << lane;
-  });
   event.addresses = addresses.data();
-  for (const Space space : {Space::global, Space::lds, Space::scratch, Space::gds}) {
+  for (const Space space : {Space::lds, Space::scratch, Space::gds}) {
     event.space = space;
-    event.lanes = lanes_in[static_cast<size_t>(space)];
-    space == Space::global ? tell_global(wave, event) : tell(wave, event);
+    event.lanes = in_range & placement.lanes_in(space);
+    for_each_lane(event.lanes,
+                  [&](unsigned lane) { addresses[lane] = placement.local_address(space, lane); });
+    tell(wave, event);
   }
 }
 
-void Announcer::tell_lane_by_lane(Wave& wave, const AccessEvent& event,
-                                  const BufferAccess& access) const {
-  const Buffer buffer(wave, access);
-  LaneAddresses addresses;
-  for (unsigned word = 0; 4 * word < event.bytes; ++word) {
-    AccessEvent part = word_of(event, word);
-    part.addresses = addresses.data();
-    for_each_lane(wave.exec(), [&](unsigned lane) {
-      const std::optional<uint64_t> address = buffer.address(lane, 4 * word, part.bytes);
-      addresses[lane] = address.value_or(0);
-      part.lanes |= uint64_t{address.has_value()} << lane;
+void Announcer::tell_lane_by_lane(Wave& wave, const ir::Access& access) const {
+  if (access.data_form() == ir::DataForm::none) return announce_tile(wave, access, *this);
+  const Placement placement(wave, access);
+  AccessEvent event = event_of(wave, access);
+  event.bytes = placement.bytes();
+
+  std::array<std::byte, 64 * kLargestTexel> texels;
+  if (placement.format() && access.kind == isa::AccessKind::store) {
+    const TexelRegisters registers(wave, *access.texels, access.data);
+    texels = {};
+    for_each_lane(placement.lanes(), [&](unsigned lane) {
+      placement.format()->store(&texels[lane * kLargestTexel], registers.read(lane));
     });
-    tell_global(wave, part);
+    event.payload = {texels.data(), kLargestTexel};
+  }
+
+  const std::span pieces = placement.pieces();
+  for (unsigned i = 0; i < pieces.size(); ++i) {
+    AccessEvent part = pieces.size() > 1 ? word_of(event, i) : event;
+    part.lanes = pieces[i].lanes;
+    part.addresses = pieces[i].addresses.data();
+    tell_piece(wave, part, placement);
   }
 }
 

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <utility>
+#include <bit>
+#include <optional>
 #include <vector>
 
-#include "sim/access/buffer_access.h"
 #include "sim/access/event.h"
 
 namespace gfxsim::sim {
 
-using LaneAddresses = std::array<uint64_t, 64>;
+class Placement;
 
-/// Tells the observers that listen to one instruction of its accesses.
+/// Tells the observers that listen to one access of its events.
 class Announcer {
  public:
   explicit Announcer(std::vector<AccessListener> listeners) : listeners_(std::move(listeners)) {}
@@ -22,28 +20,42 @@ class Announcer {
     for (const AccessListener& listener : listeners_) listener(wave, event);
   }
 
-  /// Of an event at global addresses, some of which may be those behind scratch.
-  void tell_global(Wave& wave, AccessEvent event) const;
-
   /// Of an event with lane 0 alone.
   void tell_one(Wave& wave, AccessEvent event, uint64_t address) const;
 
-  // The general ways. `event` lacks only its space, lanes and addresses.
-  void tell_lane_by_lane(Wave& wave, AccessEvent event, const VectorAccess& access) const;
-  void tell_lane_by_lane(Wave& wave, const AccessEvent& event, const BufferAccess& access) const;
+  /// The general way, for any access.
+  void tell_lane_by_lane(Wave& wave, const ir::Access& access) const;
 
  private:
+  void tell_piece(Wave& wave, AccessEvent event, const Placement& placement) const;
+  void tell_global(Wave& wave, AccessEvent event) const;
   void tell_backing(Wave& wave, const AccessEvent& event) const;
 
   std::vector<AccessListener> listeners_;
 };
 
-/// The detail of a micro-op that comes before an access.
-template <class Access>
-struct Announcement {
-  const Announcer* announcer;
-  AccessEvent event;  // as much as lowering knows
-  Access access;
-};
+/// All of an access's event but its space, lanes and addresses, unless it converts or is a tile.
+inline AccessEvent event_of(const Wave& wave, const ir::Access& access) {
+  AccessEvent event{.access = &access, .kind = access.kind, .bytes = access.bytes};
+  if (access.kind != isa::AccessKind::store) return event;
+  const bool is_scalar = access.data_form() == ir::DataForm::scalars;
+  event.payload = is_scalar ? Payload{wave.frame + access.data}
+                            : Payload{wave.frame + access.data, 4, 4 * wave.lanes()};
+  return event;
+}
+
+/// The `step` of an event with those addresses and lanes, of which there is at least one.
+[[gnu::always_inline]] inline std::optional<uint64_t> even_step(const uint64_t* addresses,
+                                                                uint64_t lanes) {
+  const unsigned first = std::countr_zero(lanes);
+  const unsigned last = std::bit_width(lanes) - 1;
+  if (first == last) return 0;
+  if (first + std::countr_one(lanes >> first) <= last) return std::nullopt;
+  const uint64_t step = addresses[first + 1] - addresses[first];
+  uint64_t strays = 0;
+  for (size_t lane = first; lane < last; ++lane)
+    strays |= (addresses[lane + 1] - addresses[lane]) ^ step;
+  return strays == 0 ? std::optional(step) : std::nullopt;
+}
 
 }  // namespace gfxsim::sim

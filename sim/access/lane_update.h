@@ -5,7 +5,8 @@
 #include <bit>
 #include <cstring>
 
-#include "sim/access/atomics.h"
+#include "sim/access/locate.h"
+#include "sim/access/updates.h"
 
 namespace gfxsim::sim {
 
@@ -13,14 +14,14 @@ namespace gfxsim::sim {
 template <class T, class Compute>
 class LaneUpdate {
  public:
-  LaneUpdate(const Wave& wave, const Atomic& atomic, Compute compute)
+  LaneUpdate(const Wave& wave, const ir::Access& access, Compute compute)
       : compute_(compute),
-        in_lds_(atomic.update.in_lds),
-        in_memory_(atomic.update.in_memory),
-        values_(wave.frame + atomic.access.data),
-        seconds_(wave.frame + atomic.second),
-        results_(atomic.result ? wave.frame + *atomic.result : nullptr),
-        row_bytes_(4 * wave.lanes()) {}
+        in_lds_(access.atomic->update.in_lds),
+        in_memory_(access.atomic->update.in_memory),
+        values_(wave.frame + access.data),
+        seconds_(wave.frame + access.atomic->second),
+        results_(access.atomic->result ? wave.frame + *access.atomic->result : nullptr),
+        row_bytes_(access.data_form() == ir::DataForm::scalars ? 4 : 4 * wave.lanes()) {}
 
   /// In memory that other host threads share.
   void shared(unsigned lane, std::byte* host) const {
@@ -38,6 +39,10 @@ class LaneUpdate {
     const T old = read(location.first, location.word_stride);
     write(location.first, location.word_stride, updated(old, lane, in_lds_));
     give_back(old, lane);
+  }
+
+  void give_back(T old, unsigned lane) const {
+    if (results_ != nullptr) write(results_ + lane, row_bytes_, old);
   }
 
  private:
@@ -61,10 +66,6 @@ class LaneUpdate {
                     denormals);
   }
 
-  void give_back(T old, unsigned lane) const {
-    if (results_ != nullptr) write(results_ + lane, row_bytes_, old);
-  }
-
   Compute compute_;
   Denormals in_lds_;
   Denormals in_memory_;
@@ -76,13 +77,13 @@ class LaneUpdate {
 
 /// An UpdateWave with its arithmetic inlined.
 template <class T, Arithmetic* kArithmetic>
-[[gnu::flatten]] void update_wave(const Wave& wave, const Atomic& atomic, std::byte* host,
-                                  const uint32_t* offsets) {
+[[gnu::flatten]] void update_wave(const Wave& wave, const ir::Access& access, uint64_t mask,
+                                  std::byte* host, const uint32_t* offsets) {
   const auto compute = [](auto... values) { return kArithmetic(values...); };
-  const LaneUpdate<T, decltype(compute)> update(wave, atomic, compute);
-  const uint64_t mask = wave.lane_mask(atomic.access.mask);
+  const LaneUpdate<T, decltype(compute)> update(wave, access, compute);
   if (host == wave.group->lds.data()) {
-    for_each_lane(mask, [&](unsigned lane) { update.unshared(lane, {host + offsets[lane]}); });
+    for_each_lane(
+        mask, [&](unsigned lane) { update.unshared(lane, Location::at(host + offsets[lane])); });
   } else {
     for_each_lane(mask, [&](unsigned lane) { update.shared(lane, host + offsets[lane]); });
   }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
-#include "sim/access/buffer_access.h"
+#include "sim/access/buffer.h"
 #include "sim/semantics/vocabulary/integers.h"
 
 /// The range check of a raw buffer, for a whole wave at once.
@@ -18,20 +20,22 @@ uint64_t lanes_where(const uint32_t* row, unsigned lanes, auto test) {
   return mask;
 }
 
-/// Narrows `access` to the lanes that are in range. False if the general way is needed: for a lane
-/// that is partly in range, or whose address the target would align.
-inline bool check_range(Wave& wave, const BufferAccess& buffer, const Buffer::Linear& linear,
-                        VectorAccess& access) {
+/// Room for a row of offsets.
+struct alignas(32) LaneSums : std::array<uint32_t, 64> {};
+
+/// Narrows `addresses` to the lanes that are in range. False if the general way is needed: for a
+/// lane that is partly in range, or whose address the target would align.
+inline bool check_range(const Wave& wave, const ir::Access& access, const Buffer::Linear& linear,
+                        WaveAddresses& addresses, uint32_t* sums) {
   if (linear.limit < access.bytes) return false;
   const U32 last_inside = std::min<uint64_t>(linear.limit - access.bytes, UINT32_MAX);
-  const U32 ignored = ignored_address_bits(buffer.generation, access.bytes);
+  const U32 ignored = ignored_address_bits(access.target->generation, access.bytes);
   const U32 added = linear.added;
   const U32 base = linear.base;
   const auto is_inside = [&](U32 sum) {
     return sum <= last_inside && ((base + sum) & ignored) == 0;
   };
-  const uint32_t* const offsets = wave.frame + access.address_low;
-  uint32_t* const sums = wave.frame + buffer.spare_row;
+  const uint32_t* const offsets = addresses.lows;
   const unsigned lanes = wave.lanes();
 
   Bit all_inside = true;
@@ -40,34 +44,45 @@ inline bool check_range(Wave& wave, const BufferAccess& buffer, const Buffer::Li
     primitive::store(sums + lane, sum.word);
     all_inside = all_inside && is_inside(sum);
   }
-  access.address_low = buffer.spare_row;
+  addresses.lows = sums;
   if (primitive::compress_mask((!all_inside).word) == 0) return true;
 
   const U32 last = std::min<uint64_t>(linear.limit - 1, UINT32_MAX);
-  const uint64_t inside = lanes_where(sums, lanes, is_inside) & wave.exec();
-  access.mask = buffer.plain.mask;
-  wave.set_pair(access.mask, inside);
-  return inside == (lanes_where(sums, lanes, [&](U32 sum) { return sum <= last; }) & wave.exec());
+  addresses.lanes &= lanes_where(sums, lanes, is_inside);
+  return addresses.lanes ==
+         (lanes_where(sums, lanes, [&](U32 sum) { return sum <= last; }) & wave.exec());
 }
 
-/// Makes `access`, a copy of `buffer.plain`, do what the buffer access does. False if it cannot.
-inline bool make_plain(Wave& wave, const BufferAccess& buffer, VectorAccess& access) {
-  const std::optional<Buffer::Linear> linear = Buffer(wave, buffer).as_linear();
-  if (!linear) return false;
-  access.space = linear->space;
-  wave.set_pair(access.base, linear->base);
-  access.mask = slot::kExec;
+inline bool may_be_linear(const ir::Access& access) {
+  return access.address_if<ir::BufferAddress>() != nullptr && !access.texels;
+}
+
+/// Of the lanes that are in range, if the buffer is linear. They may point into `sums`.
+inline std::optional<WaveAddresses> linear_addresses(const Wave& wave, const ir::Access& access,
+                                                     LaneSums& sums) {
+  const std::optional<Buffer::Linear> linear = Buffer(wave, access).as_linear();
+  if (!linear || (access.atomic && linear->space != isa::AddressSpace::global)) return std::nullopt;
+  const ir::BufferAddress& buffer = *access.address_if<ir::BufferAddress>();
+  WaveAddresses addresses{.space = linear->space,
+                          .lanes = wave.exec(),
+                          .base = linear->base,
+                          .lows = wave.frame + buffer.low,
+                          .highs = wave.frame + buffer.high};
   const bool needs_no_check = linear->limit == Buffer::kNoLimit && linear->added == 0 &&
-                              ignored_address_bits(buffer.generation, access.bytes) == 0;
-  return needs_no_check || check_range(wave, buffer, *linear, access);
+                              ignored_address_bits(access.target->generation, access.bytes) == 0;
+  if (needs_no_check || check_range(wave, access, *linear, addresses, sums.data()))
+    return addresses;
+  return std::nullopt;
 }
 
-inline void clear_lanes_out_of_range(Wave& wave, const VectorAccess& access) {
-  const uint64_t outside = wave.exec() & ~wave.lane_mask(access.mask);
+/// Gives zeros to the active lanes that are not among `in_range`, in the rows from `first`.
+inline void clear_lanes_out_of_range(Wave& wave, const ir::Access& access, Slot first,
+                                     uint64_t in_range) {
+  const uint64_t outside = wave.exec() & ~in_range;
   for (unsigned lane = 0; outside != 0 && lane < wave.lanes(); lane += primitive::kStripLanes) {
     const Bit cleared(primitive::expand_mask(outside >> (lane & 32), lane & 31));
     for (unsigned word = 0; 4 * word < access.bytes; ++word) {
-      uint32_t* const strip = wave.frame + access.data + word * wave.lanes() + lane;
+      uint32_t* const strip = wave.frame + first + word * wave.lanes() + lane;
       primitive::store(strip, select(cleared, 0, U32::of(primitive::load(strip))).word);
     }
   }

@@ -21,8 +21,10 @@ struct Request {
 /// Where one lane's bytes are. In scratch its dwords lie apart, between those of the other lanes.
 struct Location {
   std::byte* first;
-  unsigned word_stride = 4;
-  unsigned skew = 0;  // of `first` from the start of its dword
+  unsigned word_stride;
+  unsigned skew;  // of `first` from the start of its dword
+
+  static Location at(std::byte* adjacent) { return {adjacent, 4, 0}; }
 
   std::byte& operator[](unsigned i) const {
     return first[(i + skew) / 4 * word_stride + (i + skew) % 4 - ptrdiff_t{skew}];

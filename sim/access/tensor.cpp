@@ -61,11 +61,24 @@ struct Dimension {
   uint64_t stride = 0;
 };
 
+using TensorDescriptor = std::array<uint32_t, 20>;
+
+TensorDescriptor read_tensor_descriptor(const Wave& wave, const ir::TileAddress& address) {
+  TensorDescriptor descriptor;
+  auto* next = descriptor.begin();
+  for (unsigned i = 0; i < address.groups.size(); ++i)
+    next = std::copy_n(wave.frame + address.groups[i], ir::TileAddress::kGroupWords[i], next);
+  return descriptor;
+}
+
+/// Goes through a tile, and either copies its pieces or, with an announcer, only tells of them.
 class TileMover {
  public:
-  TileMover(Wave& wave, const TensorDescriptor& descriptor, AccessKind kind,
-            const Announcer* announcer)
-      : wave_(wave), descriptor_(descriptor), kind_(kind), announcer_(announcer) {
+  TileMover(Wave& wave, const ir::Access& access, const Announcer* announcer)
+      : wave_(wave),
+        access_(access),
+        descriptor_(read_tensor_descriptor(wave, *access.address_if<ir::TileAddress>())),
+        announcer_(announcer) {
     const unsigned rank = gathers_ ? 2 : iterates_ ? 3 : kRank;
     for (unsigned i = 0; i < rank; ++i) {
       if (i != 0 && !gathers_ && read(kTileSizes[i]) == 0) continue;
@@ -96,14 +109,16 @@ class TileMover {
     return bit_range(descriptor_.data(), bits.high, bits.low);
   }
 
+  bool moves() const { return announcer_ == nullptr; }
+
   void announce(AccessKind kind, Space space, uint64_t address, size_t bytes,
                 Payload payload = {}) const {
-    if (announcer_ == nullptr) return;
+    if (moves()) return;
     announcer_->tell_one(wave_,
-                         {.kind = kind,
+                         {.access = &access_,
+                          .kind = kind,
                           .space = space,
                           .bytes = static_cast<unsigned>(bytes),
-                          .registers = {DataRegisters::Form::none},
                           .payload = payload},
                          address);
   }
@@ -147,7 +162,7 @@ class TileMover {
       }
       const uint64_t address = read(kGlobalAddress) + offset * element_bytes_;
       const std::span<std::byte> memory = locate_row(address, inside ? width : 0);
-      if (kind_ == AccessKind::load) {
+      if (access_.kind == AccessKind::load) {
         announce(AccessKind::load, Space::global, address, memory.size());
         load_row(memory, lds, row * row_bytes_);
       } else {
@@ -158,7 +173,7 @@ class TileMover {
 
   std::span<std::byte> locate_row(uint64_t address, uint64_t elements) const {
     if (elements == 0) return {};
-    const Request request{address, static_cast<unsigned>(elements * element_bytes_), kind_};
+    const Request request{address, static_cast<unsigned>(elements * element_bytes_), access_.kind};
     return {locate_global(wave_, request), request.bytes};
   }
 
@@ -174,7 +189,7 @@ class TileMover {
       const auto piece = memory.first(std::min<size_t>(bytes, memory.size()));
       announce(AccessKind::store, Space::lds, address, piece.size(), {piece.data()});
       announce(AccessKind::store, Space::lds, address + piece.size(), bytes - piece.size(), kZeros);
-      std::fill(std::ranges::copy(piece, to).out, to + bytes, std::byte{});
+      if (moves()) std::fill(std::ranges::copy(piece, to).out, to + bytes, std::byte{});
       memory = memory.subspan(piece.size());
       position += bytes;
     }
@@ -186,7 +201,7 @@ class TileMover {
     const std::byte* const from = locate_lds(wave_, request);
     announce(AccessKind::load, Space::lds, lds, memory.size());
     announce(AccessKind::store, Space::global, address, memory.size(), {from});
-    std::copy_n(from, memory.size(), memory.begin());
+    if (moves()) std::copy_n(from, memory.size(), memory.begin());
   }
 
   void arrive() const {
@@ -194,14 +209,15 @@ class TileMover {
     std::byte* const host =
         locate_lds(wave_, {8 * read(kBarrierAddress), sizeof barrier, AccessKind::atomic});
     announce(AccessKind::atomic, Space::lds, 8 * read(kBarrierAddress), sizeof barrier);
+    if (!moves()) return;
     std::memcpy(&barrier, host, sizeof barrier);
     barrier = arrive_at_barrier(barrier, 1);
     std::memcpy(host, &barrier, sizeof barrier);
   }
 
   Wave& wave_;
-  const TensorDescriptor& descriptor_;
-  AccessKind kind_;
+  const ir::Access& access_;
+  TensorDescriptor descriptor_;
   const Announcer* announcer_;
   bool gathers_ = read(kGathers) != 0;
   bool iterates_ = !gathers_ && read(kIterates) != 0;
@@ -213,9 +229,10 @@ class TileMover {
 
 }  // namespace
 
-void move_tile(Wave& wave, const TensorDescriptor& descriptor, AccessKind kind,
-               const Announcer* announcer) {
-  TileMover(wave, descriptor, kind, announcer).run();
+void move_tile(Wave& wave, const ir::Access& access) { TileMover(wave, access, nullptr).run(); }
+
+void announce_tile(Wave& wave, const ir::Access& access, const Announcer& announcer) {
+  TileMover(wave, access, &announcer).run();
 }
 
 }  // namespace gfxsim::sim

@@ -1,13 +1,16 @@
 // Accesses whose lanes all fall in one region, which is nearly all of them.
 
+#include "sim/access/whole_wave.h"
+
 #include <bit>
 #include <cstring>
 
-#include "sim/access/atomics.h"
 #include "sim/access/linear_buffer.h"
+#include "sim/access/locate.h"
 #include "sim/access/scatter.h"
+#include "sim/access/transfer.h"
+#include "sim/access/updates.h"
 #include "sim/access/window.h"
-#include "sim/semantics/define.h"
 #include "sim/semantics/vocabulary/bits.h"
 
 namespace gfxsim::sim::GFXSIM_BACKEND {
@@ -31,16 +34,17 @@ inline Results<U32, Bit> place_in_window(U64 address, U64 origin, U32 last) {
 template <bool kAllActive>
 class WaveAccess {
  public:
-  WaveAccess(Wave& wave, const VectorAccess& access, uint64_t mask)
-      : wave_(wave), access_(access), mask_(mask) {}
+  WaveAccess(Wave& wave, const ir::Access& access, const WaveAddresses& addresses)
+      : wave_(wave), access_(access), addresses_(addresses) {}
 
   /// False if some lane needs the general way.
   bool locate() {
-    const Window window = open_window(wave_, access_, kAllActive ? 0 : std::countr_zero(mask_));
+    const Window window =
+        open_window(wave_, access_, addresses_, kAllActive ? 0 : std::countr_zero(mask_));
     host_ = window.host;
     if (host_ == nullptr) return false;
     const bool inside =
-        access_.is_local() ? locate_lanes<false>(window) : locate_lanes<true>(window);
+        addresses_.is_local() ? locate_lanes<false>(window) : locate_lanes<true>(window);
     return inside && (!window.is_scratch || interleave());
   }
 
@@ -68,11 +72,11 @@ class WaveAccess {
   }
 
   /// False, and nothing is done, in scratch or if a lane is not aligned.
-  bool update(const Atomic& atomic) const {
+  bool update() const {
     U32 low_bits = reinterpret_cast<uintptr_t>(host_);
     for_each_strip([&](unsigned lane) { low_bits = low_bits | strip_at(offsets_ + lane); });
     if (word_stride_ != 4 || !all((low_bits & (access_.bytes - 1)) == 0)) return false;
-    atomic.update.rule->for_wave(wave_, atomic, host_, offsets_);
+    access_.atomic->update.rule->for_wave(wave_, access_, mask_, host_, offsets_);
     return true;
   }
 
@@ -121,8 +125,8 @@ class WaveAccess {
   bool locate_lanes(const Window& window) {
     const U64 origin = window.origin;
     const U32 last = window.last;
-    const uint32_t* const lows = frame_ + access_.address_low;
-    const uint32_t* const highs = frame_ + access_.address_high;
+    const uint32_t* const lows = addresses_.lows;
+    const uint32_t* const highs = addresses_.highs;
     Bit inside = true;
     for_each_strip([&](unsigned lane) {
       const U32 low = strip_at(lows + lane);
@@ -153,87 +157,85 @@ class WaveAccess {
   }
 
   Wave& wave_;
-  const VectorAccess& access_;
+  const ir::Access& access_;
+  const WaveAddresses& addresses_;
   uint32_t* const frame_ = wave_.frame;
   const unsigned lanes_ = wave_.lanes();
-  const uint64_t mask_;
+  const uint64_t mask_ = addresses_.lanes;
   std::byte* host_ = nullptr;
   unsigned word_stride_ = 4;
   alignas(32) uint32_t offsets_[64];
 };
 
-template <bool kAllActive>
-[[gnu::noinline, gnu::flatten]] bool try_whole_wave(Wave& wave, const VectorAccess& access,
-                                                    uint64_t mask, auto action) {
-  WaveAccess<kAllActive> whole(wave, access, mask);
-  return whole.locate() && action(whole);
-}
-
 /// False if the access needs the general way.
-bool on_whole_wave(Wave& wave, const MicroOp* op, const VectorAccess& access, auto action) {
+template <isa::AccessKind kKind, bool kAllActive>
+[[gnu::noinline, gnu::flatten]] bool try_whole_wave(Wave& wave, const ir::Access& access,
+                                                    const WaveAddresses& addresses) {
+  WaveAccess<kAllActive> whole(wave, access, addresses);
+  if (!whole.locate()) return false;
+  if constexpr (kKind == isa::AccessKind::atomic) return whole.update();
+  kKind == isa::AccessKind::load ? whole.load() : whole.store();
+  return true;
+}
+
+template <isa::AccessKind kKind>
+bool try_whole_wave(Wave& wave, const ir::Access& access, const WaveAddresses& addresses) {
+  if (addresses.lanes == ~uint64_t{0} >> (64 - wave.lanes()))
+    return try_whole_wave<kKind, true>(wave, access, addresses);
+  return addresses.lanes == 0 || try_whole_wave<kKind, false>(wave, access, addresses);
+}
+
+// These are not inlined, so that the handlers keep nothing on the stack and end in a jump.
+
+template <isa::AccessKind kKind>
+[[gnu::noinline, gnu::flatten]] void access_by_lane(Wave& wave, const ir::Access& access) {
+  const WaveAddresses addresses = WaveAddresses::of(wave, access);
+  if (!try_whole_wave<kKind>(wave, access, addresses)) transfer(wave, access, addresses);
+}
+
+template <isa::AccessKind kKind>
+[[gnu::noinline, gnu::flatten]] void access_buffer(Wave& wave, const ir::Access& access) {
+  LaneSums sums;
+  const std::optional<WaveAddresses> addresses = linear_addresses(wave, access, sums);
+  if (!addresses) return transfer(wave, access);
+  if (!try_whole_wave<kKind>(wave, access, *addresses)) return transfer(wave, access, *addresses);
+  if (kKind == isa::AccessKind::load)
+    clear_lanes_out_of_range(wave, access, access.data, addresses->lanes);
+  if (kKind == isa::AccessKind::atomic && access.atomic->result)
+    clear_lanes_out_of_range(wave, access, *access.atomic->result, addresses->lanes);
+}
+
+[[gnu::noinline, gnu::flatten]] void load_scalars(Wave& wave, const ir::Access& access) {
+  const ir::ScalarAddress& address = *access.address_if<ir::ScalarAddress>();
+  const uint64_t sum = wave.pair(address.base) + scalar_offset(wave, address);
+  const std::byte* from =
+      locate_global(wave, {sum & ~uint64_t{3}, access.bytes, isa::AccessKind::load, access.site});
+  // Dword by dword, because an atomic load is the same instruction.
+  for (unsigned i = 0; i < access.bytes / 4U; ++i)
+    std::memcpy(wave.frame + access.data + i, from + 4 * i, 4);
+}
+
+template <void (*kRun)(Wave&, const ir::Access&)>
+const Exit* handler(Wave& wave, const MicroOp* op) {
   wave.executing = op;
-  const uint64_t mask = wave.lane_mask(access.mask);
-  if (mask == ~uint64_t{0} >> (64 - wave.lanes()))
-    return try_whole_wave<true>(wave, access, mask, action);
-  return mask == 0 || try_whole_wave<false>(wave, access, mask, action);
-}
-
-void load_rows(Wave& wave, const MicroOp* op, const VectorAccess& access) {
-  const auto action = [](const auto& whole) { return whole.load(), true; };
-  if (!on_whole_wave(wave, op, access, action)) load_lane_by_lane(wave, access);
-}
-
-void store_rows(Wave& wave, const MicroOp* op, const VectorAccess& access) {
-  const auto action = [](const auto& whole) { return whole.store(), true; };
-  if (!on_whole_wave(wave, op, access, action)) store_lane_by_lane(wave, access);
-}
-
-[[gnu::flatten]] const Exit* load_handler(Wave& wave, const MicroOp* op) {
-  load_rows(wave, op, *static_cast<const VectorAccess*>(op->detail));
+  kRun(wave, *static_cast<const ir::Access*>(op->detail));
   return run_next(wave, op);
 }
 
-[[gnu::flatten]] const Exit* store_handler(Wave& wave, const MicroOp* op) {
-  store_rows(wave, op, *static_cast<const VectorAccess*>(op->detail));
-  return run_next(wave, op);
+template <isa::AccessKind kKind>
+Handler* handler_of_kind(const ir::Access& access) {
+  if (may_be_linear(access)) return handler<access_buffer<kKind>>;
+  if (access.address_if<ir::LaneAddress>() != nullptr && !access.is_line_atomic)
+    return handler<access_by_lane<kKind>>;
+  return access.is_simple_scalar_load() ? handler<load_scalars> : handler<transfer>;
 }
-
-// Not inlined, so that the handlers below keep nothing on the stack and end in a jump.
-
-[[gnu::noinline, gnu::flatten]] void load_from_buffer(Wave& wave, const MicroOp* op) {
-  const auto& buffer = *static_cast<const BufferAccess*>(op->detail);
-  VectorAccess access = buffer.plain;
-  if (!make_plain(wave, buffer, access)) return load_buffer_lane_by_lane(wave, buffer);
-  load_rows(wave, op, access);
-  clear_lanes_out_of_range(wave, access);
-}
-
-[[gnu::noinline, gnu::flatten]] void store_to_buffer(Wave& wave, const MicroOp* op) {
-  const auto& buffer = *static_cast<const BufferAccess*>(op->detail);
-  VectorAccess access = buffer.plain;
-  if (!make_plain(wave, buffer, access)) return store_buffer_lane_by_lane(wave, buffer);
-  store_rows(wave, op, access);
-}
-
-template <auto kAccess>
-const Exit* buffer_handler(Wave& wave, const MicroOp* op) {
-  wave.executing = op;
-  kAccess(wave, op);
-  return run_next(wave, op);
-}
-
-const Exit* atomic_handler(Wave& wave, const MicroOp* op) {
-  const auto& atomic = *static_cast<const Atomic*>(op->detail);
-  const auto action = [&atomic](const auto& whole) { return whole.update(atomic); };
-  if (!on_whole_wave(wave, op, atomic.access, action)) update_lane_by_lane(wave, atomic);
-  return run_next(wave, op);
-}
-
-OP(load) = load_handler;
-OP(store) = store_handler;
-OP(atomic) = atomic_handler;
-OP(load_buffer) = buffer_handler<load_from_buffer>;
-OP(store_buffer) = buffer_handler<store_to_buffer>;
 
 }  // namespace
+
+Handler* access_handler(const ir::Access& access) {
+  using enum isa::AccessKind;
+  if (access.kind == load) return handler_of_kind<load>(access);
+  return access.kind == store ? handler_of_kind<store>(access) : handler_of_kind<atomic>(access);
+}
+
 }  // namespace gfxsim::sim::GFXSIM_BACKEND

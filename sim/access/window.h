@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "sim/access/vector_access.h"
+#include "sim/access/wave_addresses.h"
 
 namespace gfxsim::sim {
 
@@ -16,11 +16,11 @@ struct Window {
   bool is_scratch = false;
 };
 
-[[gnu::always_inline]] inline Window open_window(const Wave& wave, const VectorAccess& access,
-                                                 unsigned lane) {
+[[gnu::always_inline]] inline Window open_window(const Wave& wave, const ir::Access& access,
+                                                 const WaveAddresses& addresses, unsigned lane) {
   constexpr uint64_t kReach = 1U << 30;  // either way, so that distances are positive int32s
-  const uint64_t address = access.address(wave, lane);
-  const uint64_t added = wave.pair(access.base) + access.offset;
+  const uint64_t address = addresses.start(lane);
+  const uint64_t added = addresses.base + addresses.offset;
   const auto window = [&](std::byte* host, uint64_t base, uint64_t size, bool is_scratch) {
     if (size < access.bytes) return Window{};
     const auto last = static_cast<uint32_t>(std::min(size - access.bytes, 2 * kReach - 64));
@@ -28,18 +28,18 @@ struct Window {
   };
 
   Workgroup& group = *wave.group;
-  const isa::AddressSpace space = access.space_at(address);
+  const isa::AddressSpace space = addresses.space_at(address);
   if (space == isa::AddressSpace::global) {
-    const Region& region = group.regions.find(access.site, address + access.offset);
+    const Region& region = group.regions.find(access.site, address + addresses.offset);
     if (region.size == 0 || (access.kind != isa::AccessKind::load && !region.writable)) return {};
-    const uint64_t skipped = std::max(address + access.offset - region.base, kReach) - kReach;
+    const uint64_t skipped = std::max(address + addresses.offset - region.base, kReach) - kReach;
     return window(region.host + skipped, region.base + skipped, region.size - skipped, false);
   }
-  if (access.in_gds) return {};
+  if (addresses.in_gds) return {};
   const uint64_t aperture = address >> 32 << 32;
   if (space == isa::AddressSpace::lds)
     return window(group.lds.data(), aperture, group.lds.size(), false);
-  if (access.has_global_scratch) return {};  // each lane may name any lane's
+  if (addresses.has_global_scratch) return {};  // each lane may name any lane's
   // Beyond what has been reached, the general way must first note the new depth.
   return window(wave.scratch, aperture,
                 std::min<uint64_t>(group.scratch_reached, group.scratch_bytes), true);

@@ -22,7 +22,7 @@ target_sources(gfxsim_core PRIVATE
 target_sources(gfxsim_core PRIVATE
   uninit/accesses.cpp uninit/addresses.cpp uninit/body_trace.cpp uninit/frame_shadow.cpp
   uninit/memory_shadow.cpp uninit/moves.cpp uninit/node_values.cpp uninit/observer.cpp
-  uninit/operands.cpp uninit/products.cpp uninit/pure_ops.cpp uninit/uses.cpp)
+  uninit/products.cpp uninit/pure_ops.cpp uninit/uses.cpp)
 
 target_sources(gfxsim_core PRIVATE
   races/acquisition.cpp races/barriers.cpp races/channels.cpp races/group_watch.cpp races/judge.cpp

@@ -7,7 +7,7 @@
 #include "sim/checks/races/observer.h"
 #include "sim/checks/tally.h"
 #include "sim/checks/uninit/observer.h"
-#include "sim/lowering/builder.h"
+#include "sim/passes/probes.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -17,15 +17,15 @@ class EncodingObserver : public Observer {
  public:
   explicit EncodingObserver(CheckSet checks) : checks_(checks) {}
 
-  void before(Builder& b) override {
+  void subscribe(Probes& probes) override {
     std::vector<Finding> findings;
-    check_encoding(Site(b.offset(), b.instruction()), b.context().kernel, findings);
+    check_encoding(Site(probes.offset(), probes.instruction()), probes.context().kernel, findings);
     for (Finding& finding : findings) {
       // Stray writes must not leak into the next wave that uses this frame.
-      if (overruns_vgprs(finding)) b.call([](Wave& wave) { wave.overran = true; });
+      if (overruns_vgprs(finding)) probes.before([](Wave& wave) { wave.overran = true; });
       if (!checks_.contains(finding.check)) continue;
-      finding.place.offset = b.offset();
-      b.call(
+      finding.place.offset = probes.offset();
+      probes.before(
           [finding = std::move(finding)](Wave& wave) { wave.group->tally->count(finding, wave); });
     }
   }
@@ -46,7 +46,7 @@ void add_check_observers(CheckSet checks, const LoweringContext& context, Observ
     observers.add(new_unwritten_state_observer());
     observers.add(new_undeclared_state_observer());
   }
-  if (checks.contains(Check::uninit))  // last, since it moves the micro-ops of the others
+  if (checks.contains(Check::uninit))
     observers.add(std::make_unique<uninit::ShadowObserver>(context));
 }
 

@@ -2,7 +2,7 @@
 
 #include "sim/checks/finding.h"
 #include "sim/lowering/context.h"
-#include "sim/lowering/observer.h"
+#include "sim/passes/observer.h"
 
 namespace gfxsim::sim {
 

@@ -1,1 +1,1 @@
-target_sources(gfxsim_core PRIVATE run_wave.cpp)
+target_sources(gfxsim_core PRIVATE block.cpp sync.cpp)

@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
+#include "sim/interp/block.h"
 #include "sim/jit/code_pages.h"
-#include "sim/jit/handover.h"
+#include "sim/jit/fallback.h"
 #include "sim/jit/jit.h"
 #include "sim/jit/segment_emitter.h"
-#include "sim/lowering/block.h"
 
 namespace gfxsim::sim::jit {
 
@@ -21,7 +21,7 @@ struct Check {
   const Batch* batch;
   const MicroOp* resume;  // the first of its segment
   Undo undo;
-  std::vector<const MicroOp*> accesses;
+  std::vector<const ir::Access*> accesses;
   std::atomic<uint32_t> failures = 0;
   std::atomic<uint64_t> launch = 0;  // in which those were
   std::atomic<std::chrono::steady_clock::time_point> counted_since{};
@@ -41,7 +41,7 @@ struct Batch {
   Enter* enter = nullptr;
   std::deque<Departure> departures;
   std::deque<Check> checks;
-  std::deque<Handover> handovers;
+  std::deque<Fallback> fallbacks;
   std::optional<CodePages> pages;
 };
 

@@ -44,10 +44,12 @@ class BatchEmitter {
   BatchEmitter(Batch& batch, Code& code, unsigned lanes, uint32_t lds_bytes)
       : batch_(batch), code_(code), lanes_(lanes), lds_bytes_(lds_bytes) {
     for (const Block* block : batch.blocks)
-      starts_[{block->address, block->mode}] = code.newLabel();
+      starts_[{block->code.address, block->code.mode}] = code.newLabel();
   }
 
-  Label start_of(const Block& block) const { return starts_.at({block.address, block.mode}); }
+  Label start_of(const Block& block) const {
+    return starts_.at({block.code.address, block.code.mode});
+  }
 
   void emit(const PiecesOf& pieces_of) {
     emit_enter();
@@ -98,16 +100,16 @@ class BatchEmitter {
   }
 
   void emit(const Block& block, const Piece& piece) {
-    const std::span ops = std::span(block.ops).subspan(piece.first, piece.end - piece.first);
-    if (piece.exit != nullptr) {
-      emit_exit(block, *piece.exit, ops.front());
+    const std::span ops = std::span(block.micro_ops).subspan(piece.first, piece.end - piece.first);
+    if (piece.is_exit) {
+      emit_exit(block, block.exit_at(piece.first));
     } else if (piece.builder != nullptr) {
       emit(block, piece.builder->segment(), ops.front());
     } else {
       code_.vzeroupper();
       code_.mov(x86::rdi, kWave);
-      code_.mov(x86::rsi, &batch_.handovers.emplace_back(ops));
-      code_.mov(rax, &Handover::run);
+      code_.mov(x86::rsi, &batch_.fallbacks.emplace_back(ops));
+      code_.mov(rax, &Fallback::run);
       code_.call(rax);
       code_.test(x86::al, x86::al);
       code_.jz(depart({&block}, code_.newLabel()));
@@ -120,16 +122,16 @@ class BatchEmitter {
       const AccessGroup& group = segment.groups[i];
       Check& check = batch_.checks.emplace_back(&batch_, &first);
       if (group.offsets != kNoValue) check.undo = emitted.undo;
-      check.accesses = group.ops;
+      check.accesses = group.accesses;
       depart({&block, nullptr, &check}, emitted.failures[i]);
     }
   }
 
-  void emit_exit(const Block& block, const Exit& exit, const MicroOp& op) {
+  void emit_exit(const Block& block, const Exit& exit) {
     if (exit.condition == Exit::Condition::always) return take_exit(block, exit);
     const Label not_taken = code_.newLabel();
-    code_.mov(x86::eax, scalar_at(op.slots[0]));
-    code_.or_(x86::eax, scalar_at(op.slots[1]));
+    code_.mov(x86::eax, scalar_at(exit.low));
+    code_.or_(x86::eax, scalar_at(exit.high));
     exit.condition == Exit::Condition::zero ? code_.jnz(not_taken) : code_.jz(not_taken);
     take_exit(block, exit);
     code_.bind(not_taken);
@@ -157,7 +159,7 @@ class BatchEmitter {
       follow(offset_of_compiled(block), leave);
     }
     count(exit.issued);
-    if (exit.mode != block.mode)
+    if (exit.mode != block.code.mode)
       code_.mov(in_wave(offsetof(Wave, mode) + offsetof(Mode, bits), 4), exit.mode.bits);
     neighbour == starts_.end() ? code_.jmp(rax) : code_.jmp(neighbour->second);
   }

@@ -27,11 +27,12 @@ constexpr std::chrono::milliseconds kShortTime(2);
 
 class Jit::State {
  public:
-  State(Jit& jit, Program& program, const Options& options)
+  State(Jit& jit, BlockSource& program, const FrameLayout& layout, const Options& options)
       : jit_(jit),
-        layout_(program.context().layout),
+        layout_(layout),
         options_(options),
-        liveness_(program, recordings_, options.keeps_registers ? Live::everything() : Live()) {}
+        liveness_(program, layout, recordings_,
+                  options.keeps_registers ? Live::everything() : Live()) {}
 
   void consider(const Block& block, uint64_t ordinal) {
     if (!options_.waits_for_heat) {
@@ -91,19 +92,21 @@ class Jit::State {
         }
       }
     }
-    std::ranges::sort(warm, {}, &Block::address);
+    std::ranges::sort(warm, {}, [](const Block* block) { return block->code.address; });
     return warm;
   }
 
   void add_batch(std::vector<const Block*> blocks) {
-    liveness_.analyse(blocks);
+    std::vector<const ir::Block*> code(blocks.size());
+    std::ranges::transform(blocks, code.begin(), [](const Block* block) { return &block->code; });
+    liveness_.analyse(code);
     Batch& batch = batches_.emplace_back(std::move(blocks));
     const auto pieces_of = [&](const Block& block) {
-      return cut_into_pieces(block, layout_, liveness_, recordings_, declined_);
+      return cut_into_pieces(block.code, layout_, liveness_, recordings_, declined_);
     };
     compile(batch, pieces_of, layout_.lanes(), options_.lds_bytes);
     if (jit_.enter_ == nullptr) jit_.enter_ = batch.enter;
-    if (jit_.inputs() == nullptr) list_inputs(liveness_.at_entry(options_.entry));
+    if (jit_.inputs() == nullptr) list_inputs(liveness_.at_entry(&options_.entry->code));
     for (size_t i = 0; i < batch.blocks.size(); ++i)
       batch.blocks[i]->compiled.store(batch.compiled[i], std::memory_order_release);
   }
@@ -133,8 +136,8 @@ class Jit::State {
   std::deque<Batch> batches_;  // replaced ones too, since a thread may still be in one
 };
 
-Jit::Jit(Program& program, const Options& options)
-    : state_(std::make_unique<State>(*this, program, options)) {}
+Jit::Jit(BlockSource& program, const FrameLayout& layout, const Options& options)
+    : state_(std::make_unique<State>(*this, program, layout, options)) {}
 
 Jit::~Jit() = default;
 
@@ -150,7 +153,7 @@ const Exit& Jit::finish(Wave& wave, const Departure& departure, const Workspace&
   if (departure.exit != nullptr) [[likely]] {
     return *departure.exit;
   }
-  if (departure.failed == nullptr) Handover::rethrow();
+  if (departure.failed == nullptr) Fallback::rethrow();
   Check& check = *departure.failed;
   check.undo.apply(workspace, wave);
   state_->note_failure(check);

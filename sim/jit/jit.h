@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <memory>
 
+#include "sim/interp/block.h"
 #include "sim/jit/workspace.h"
-#include "sim/lowering/program.h"
+#include "sim/passes/liveness.h"
 #include "sim/state/inputs.h"
 
 namespace gfxsim::sim::jit {
@@ -27,7 +28,7 @@ using Enter = const Departure*(Wave& wave, const void* compiled, std::byte* work
 /// Decides which blocks of a program to compile, and runs the code. All threads share it.
 class Jit {
  public:
-  Jit(Program& program, const Options& options);
+  Jit(BlockSource& program, const FrameLayout& layout, const Options& options);
   ~Jit();
 
   /// Of the same program again. No wave may be running.

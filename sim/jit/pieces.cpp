@@ -6,16 +6,22 @@
 namespace gfxsim::sim::jit {
 namespace {
 
-const VectorAccess* compilable_access(const Body* body, const MicroOp& op) {
-  const auto* access = detail_if<VectorAccess>(body, op, "load");
-  if (access == nullptr) access = detail_if<VectorAccess>(body, op, "store");
-  const bool is_plain = access != nullptr && access->mask == slot::kExec && !access->in_gds;
-  return is_plain ? access : nullptr;
+bool can_compile(const ir::Access& access) {
+  if (access.is_simple_scalar_load()) return true;
+  const auto* address = access.address_if<ir::LaneAddress>();
+  return address != nullptr && !address->in_gds && access.mask == slot::kExec && !access.atomic &&
+         !access.is_line_atomic;
+}
+
+/// Of an operation that is in a segment.
+bool is_scalar(const ir::Op& op) {
+  const auto* pure = std::get_if<ir::Pure>(&op);
+  return pure != nullptr ? pure->body->scalar : std::get<ir::Access>(op).is_simple_scalar_load();
 }
 
 class Cutter {
  public:
-  Cutter(const Block& block, const FrameLayout& layout, Recordings& recordings,
+  Cutter(const ir::Block& block, const FrameLayout& layout, Recordings& recordings,
          const Declined& declined)
       : block_(block), layout_(layout), recordings_(recordings), declined_(declined) {}
 
@@ -33,7 +39,7 @@ class Cutter {
       if (piece.builder == nullptr) continue;
       piece.builder->write_scalars(live.before(piece.end));
       size_t end_of_vectors = piece.end;
-      while (end_of_vectors != piece.first && block_.bodies[end_of_vectors - 1]->scalar)
+      while (end_of_vectors != piece.first && is_scalar(block_.ops[end_of_vectors - 1]))
         --end_of_vectors;
       piece.builder->write_rows(live.before(end_of_vectors));
     }
@@ -46,38 +52,38 @@ class Cutter {
   }
 
   void place(size_t i) {
-    if (const Exit* exit = block_.exit_of(block_.ops[i])) {
-      pieces_.push_back({i, i + 1, nullptr, exit});
+    if (std::holds_alternative<ir::Exit>(block_.ops[i])) {
+      pieces_.push_back({i, i + 1, nullptr, true});
       return;
     }
-    const bool compiles = can_compile(i);
-    if (compiles && (open_segment() == nullptr || !add(*open_segment(), i))) {
+    const bool compiles = fits_a_segment(block_.ops[i]);
+    if (compiles && (open_segment() == nullptr || !add(*open_segment(), block_.ops[i]))) {
       pieces_.push_back({i, i, std::make_unique<SegmentBuilder>(layout_)});
-      if (!add(*open_segment(), i)) throw std::logic_error("a micro-op fits in no segment");
+      if (!add(*open_segment(), block_.ops[i]))
+        throw std::logic_error("an operation fits in no segment");
     } else if (!compiles &&
-               (pieces_.empty() || open_segment() != nullptr || pieces_.back().exit != nullptr)) {
+               (pieces_.empty() || open_segment() != nullptr || pieces_.back().is_exit)) {
       pieces_.push_back({i, i});
     }
     ++pieces_.back().end;
   }
 
-  bool can_compile(size_t i) const {
-    const Body* body = block_.bodies[i];
-    const MicroOp& op = block_.ops[i];
-    if (is_pure(body)) return true;
-    return !declined_.contains(&op) && (compilable_access(body, op) != nullptr ||
-                                        detail_if<ScalarLoad>(body, op, "scalar_load") != nullptr);
+  /// Compiled code always rounds to nearest.
+  bool fits_a_segment(const ir::Op& op) const {
+    if (const auto* pure = std::get_if<ir::Pure>(&op))
+      return pure->rounding == Rounding::nearest_even;
+    const auto* access = std::get_if<ir::Access>(&op);
+    return access != nullptr && can_compile(*access) && !declined_.contains(access);
   }
 
-  bool add(SegmentBuilder& builder, size_t i) {
-    const Body& body = *block_.bodies[i];
-    const MicroOp& op = block_.ops[i];
-    if (is_pure(&body)) return builder.add_body(body, recordings_.of(body), op);
-    return body.scalar ? builder.add_scalar_load(*static_cast<const ScalarLoad*>(op.detail), op)
-                       : builder.add_access(*static_cast<const VectorAccess*>(op.detail), op);
+  bool add(SegmentBuilder& builder, const ir::Op& op) {
+    if (const auto* pure = std::get_if<ir::Pure>(&op))
+      return builder.add_pure(*pure, recordings_.of(*pure->body));
+    const auto& access = std::get<ir::Access>(op);
+    return is_scalar(op) ? builder.add_scalar_load(access) : builder.add_access(access);
   }
 
-  const Block& block_;
+  const ir::Block& block_;
   const FrameLayout& layout_;
   Recordings& recordings_;
   const Declined& declined_;
@@ -86,7 +92,7 @@ class Cutter {
 
 }  // namespace
 
-std::vector<Piece> cut_into_pieces(const Block& block, const FrameLayout& layout,
+std::vector<Piece> cut_into_pieces(const ir::Block& block, const FrameLayout& layout,
                                    const Liveness& liveness, Recordings& recordings,
                                    const Declined& declined) {
   return Cutter(block, layout, recordings, declined).cut(liveness);

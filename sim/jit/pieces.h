@@ -4,24 +4,25 @@
 #include <unordered_set>
 #include <vector>
 
-#include "sim/jit/liveness.h"
 #include "sim/jit/segment_builder.h"
+#include "sim/passes/liveness.h"
 
 namespace gfxsim::sim::jit {
 
-/// A run of a block's micro-ops: a segment, one exit, or else some that are left to their handlers.
+/// A run of a block's operations: a segment, one exit, or else some that are left to their
+/// handlers.
 struct Piece {
   size_t first;
   size_t end;
   std::unique_ptr<SegmentBuilder> builder;
-  const Exit* exit = nullptr;
+  bool is_exit = false;
 };
 
 /// Accesses whose range checks have failed too often to be worth compiling.
-using Declined = std::unordered_set<const MicroOp*>;
+using Declined = std::unordered_set<const ir::Access*>;
 
 /// Makes each segment as long as it can be. The block has been analysed.
-std::vector<Piece> cut_into_pieces(const Block& block, const FrameLayout& layout,
+std::vector<Piece> cut_into_pieces(const ir::Block& block, const FrameLayout& layout,
                                    const Liveness& liveness, Recordings& recordings,
                                    const Declined& declined);
 

@@ -29,7 +29,7 @@ struct Task {
   std::span<const Value> results() const { return {values.data(), count}; }
 };
 
-/// The nodes of a segment that its outputs and checks need, in the order of their micro-ops.
+/// The nodes of a segment that its outputs and checks need, in the order of their operations.
 class Schedule {
  public:
   Schedule(const Segment& segment, std::span<const Output> outputs);

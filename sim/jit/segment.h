@@ -20,7 +20,7 @@ struct AccessGroup {
   int64_t last_start = INT64_MIN;
   int64_t end = INT64_MIN;
   Value offsets = kNoValue;  // of each lane's `first` byte in the region; 0 in an inactive lane
-  std::vector<const MicroOp*> ops;
+  std::vector<const ir::Access*> accesses;
 };
 
 /// The immediate of a `window_word`, with the group's number above it.
@@ -52,7 +52,7 @@ struct Write {
   bool merges = false;  // a row's inactive lanes must stay as they are
 };
 
-/// A run of micro-ops in which no lane can see another, so that it can be done a strip at a time.
+/// A run of operations in which no lane can see another, so that it can be done a strip at a time.
 ///
 /// It either happens whole or not at all. Scalars and memory change only at its end, and if a range
 /// check fails, the rows in `undo` are put back and the interpreter does it instead.

@@ -11,9 +11,9 @@ namespace gfxsim::sim::jit {
 namespace {
 
 /// A flat access is compiled for global memory, and fails its check elsewhere.
-Space space_of(const VectorAccess& access) {
-  if (!access.is_local()) return Space::global;
-  return access.space == isa::AddressSpace::lds ? Space::lds : Space::scratch;
+Space space_of(const ir::LaneAddress& address) {
+  if (!address.is_local()) return Space::global;
+  return address.space == isa::AddressSpace::lds ? Space::lds : Space::scratch;
 }
 
 /// The constant in a sum, unless it is so large that distances from it could overflow.
@@ -69,12 +69,12 @@ void SegmentBuilder::check_range(unsigned group) {
 }
 
 void SegmentBuilder::include(unsigned number, int32_t displacement, unsigned bytes,
-                             const MicroOp& op) {
+                             const ir::Access& access) {
   AccessGroup& group = segment_.groups[number];
   group.first = std::min<int64_t>(group.first, displacement);
   group.last_start = std::max<int64_t>(group.last_start, displacement);
   group.end = std::max(group.end, int64_t{displacement} + bytes);
-  group.ops.push_back(&op);
+  group.accesses.push_back(&access);
 }
 
 /// Compilers often add a pointer to each lane's offset, which the range check can do for the wave.
@@ -96,11 +96,12 @@ void SegmentBuilder::take_base_out(std::array<Value, 3>& address) {
   address = {low, high, pair({base_low, base_high})};
 }
 
-bool SegmentBuilder::add_access(const VectorAccess& access, const MicroOp& op) {
+bool SegmentBuilder::add_access(const ir::Access& access) {
   Graph& g = graph();
-  const Space space = space_of(access);
+  const ir::LaneAddress& lanes = *access.address_if<ir::LaneAddress>();
+  const Space space = space_of(lanes);
   const bool is_load = access.kind == isa::AccessKind::load;
-  const Mask base{scalar(access.base), scalar(access.base + 1)};
+  const Mask base{scalar(lanes.base), scalar(lanes.base + 1)};
   if (is_full() || (is_load && has_stores_to(space)) || is_late(base[0]) || is_late(base[1]) ||
       (segment_.exec != kNoValue && mask(slot::kExec) != exec_) || !enter_lanes()) {
     return false;
@@ -108,13 +109,13 @@ bool SegmentBuilder::add_access(const VectorAccess& access, const MicroOp& op) {
 
   has_narrowed_ = false;
   if (space == Space::scratch) {
-    add_scratch_access(access, op);
+    add_scratch_access(access);
     return true;
   }
-  int32_t displacement = access.offset;
+  int32_t displacement = lanes.offset;
   AccessGroup wanted{.space = space, .site = access.site};
   if (space == Space::lds) {
-    Value address = g.apply(Op::add, row(access.address_low), base[0]);
+    Value address = g.apply(Op::add, row(lanes.low), base[0]);
     if (const std::optional<int32_t> added = small_addend(g, address)) {
       address = g[address].inputs[0];
       displacement += *added;
@@ -122,28 +123,28 @@ bool SegmentBuilder::add_access(const VectorAccess& access, const MicroOp& op) {
     wanted.address = {address, g.constant(0), g.constant(0)};
   } else {
     const bool has_base = g[base[0]].ones != 0 || g[base[1]].ones != 0;
-    wanted.address = {row(access.address_low), row(access.address_high),
-                      has_base ? pair(base) : g.constant(0)};
+    wanted.address = {row(lanes.low), row(lanes.high), has_base ? pair(base) : g.constant(0)};
     if (!has_base) take_base_out(wanted.address);
   }
   const unsigned group = group_for(wanted);
-  include(group, displacement, access.bytes, op);
+  include(group, displacement, access.bytes, access);
   transfer(access, group, displacement, 0, access.bytes);
   return true;
 }
 
 /// A lane's dwords lie a row apart, so each is moved alone. One that is split is left to the
 /// interpreter.
-void SegmentBuilder::add_scratch_access(const VectorAccess& access, const MicroOp& op) {
+void SegmentBuilder::add_scratch_access(const ir::Access& access) {
   Graph& g = graph();
   const auto with = [&](Op operation, Value value, uint32_t constant) {
     return g.apply(operation, value, g.constant(constant));
   };
+  const ir::LaneAddress& lanes = *access.address_if<ir::LaneAddress>();
   const unsigned number = segment_.groups.size();
   const unsigned bytes = std::min<unsigned>(access.bytes, 4);
   const unsigned row_bytes = 4 * layout_.lanes();
   const Value own =
-      g.apply(Op::add, row(access.address_low), with(Op::add, scalar(access.base), access.offset));
+      g.apply(Op::add, row(lanes.low), with(Op::add, scalar(lanes.base), lanes.offset));
   const Value depth = g.make(Op::window_word, {g.make(Op::window, {g.constant(0)}, number)},
                              number << 8 | static_cast<unsigned>(WindowWord::limit));
   const Value limit = with(Op::max_signed, with(Op::subtract, depth, access.bytes - 1), 0);
@@ -157,12 +158,12 @@ void SegmentBuilder::add_scratch_access(const VectorAccess& access, const MicroO
       g.apply(Op::add, with(Op::multiply, with(Op::shift_right, own, 2), row_bytes), in_row);
   segment_.groups.push_back(
       {.space = Space::scratch, .offsets = g.apply(Op::bit_and, offsets, segment_.active)});
-  include(number, 0, bytes, op);
+  include(number, 0, bytes, access);
   for (unsigned word = 0; 4 * word < access.bytes; ++word)
     transfer(access, number, static_cast<int32_t>(word * row_bytes), word, bytes);
 }
 
-void SegmentBuilder::transfer(const VectorAccess& access, unsigned group, int32_t displacement,
+void SegmentBuilder::transfer(const ir::Access& access, unsigned group, int32_t displacement,
                               unsigned first_word, unsigned bytes) {
   const auto data = [&](unsigned word) {
     return access.data + (first_word + word) * layout_.lanes();
@@ -185,21 +186,22 @@ void SegmentBuilder::transfer(const VectorAccess& access, unsigned group, int32_
   }
 }
 
-bool SegmentBuilder::add_scalar_load(const ScalarLoad& load, const MicroOp& op) {
+bool SegmentBuilder::add_scalar_load(const ir::Access& load) {
   Graph& g = graph();
-  const Mask base{scalar(load.base), scalar(load.base + 1)};
-  const Value offset = scalar(load.offset);
+  const ir::ScalarAddress& address = *load.address_if<ir::ScalarAddress>();
+  const Mask base{scalar(address.base), scalar(address.base + 1)};
+  const Value offset = scalar(address.offset);
   if (is_full() || has_stores_to(Space::global) || is_late(base[0]) || is_late(base[1]) ||
       is_late(offset))
     return false;
 
   const auto group = static_cast<uint16_t>(segment_.groups.size());
   segment_.groups.push_back({.site = load.site});
-  include(group, load.immediate, load.bytes, op);
+  include(group, static_cast<int32_t>(address.immediate), load.bytes, load);
   const Value host = g.make(Op::scalar_window, {pair(base), offset}, group);
   segment_.checks.push_back(host);
   for (int32_t word = 0; word < static_cast<int32_t>(load.bytes / 4); ++word) {
-    scalars_[load.result + word] =
+    scalars_[load.data + word] =
         g.make(Op::scalar_fetch, {host}, std::bit_cast<uint64_t>(Fetch{4 * word, group, 4, false}));
   }
   return true;

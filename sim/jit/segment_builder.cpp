@@ -68,7 +68,7 @@ void SegmentBuilder::drop_temporaries() {
               kNoValue);
 }
 
-/// The first vector micro-op's EXEC chooses the segment's lanes. Later ones may have fewer.
+/// The first vector operation's EXEC chooses the segment's lanes. Later ones may have fewer.
 bool SegmentBuilder::enter_lanes() {
   Graph& g = graph();
   const Mask exec = mask(slot::kExec);
@@ -109,11 +109,12 @@ std::optional<Value> SegmentBuilder::truths_of(Mask bits, unsigned depth) {
   return b ? std::optional(g.apply(low.op, *a, *b)) : std::nullopt;
 }
 
-bool SegmentBuilder::can_read(const Body& body, const MicroOp& op) {
+bool SegmentBuilder::can_read(const ir::Pure& op) {
+  const Body& body = *op.body;
   bool can = true;
   bool reads_lanes = false;
   bool reads_late = false;
-  for_each_slot(body.inputs, op, 0, [&](const Port& port, Slot slot) {
+  op.for_each_input([&](const Port& port, Slot slot) {
     if (port.kind == Port::Kind::row) {
       reads_lanes = true;
       can &= !is_written(slot);
@@ -127,28 +128,29 @@ bool SegmentBuilder::can_read(const Body& body, const MicroOp& op) {
   return can && (!reads_late || (body.scalar && !reads_lanes));
 }
 
-Value SegmentBuilder::read(const Recording::Node& leaf, const Body& body, const MicroOp& op) {
+Value SegmentBuilder::read(const Recording::Node& leaf, const ir::Pure& op) {
   if (leaf.primitive == Primitive::splat) return graph().constant(leaf.immediate);
+  const Body& body = *op.body;
   const Slot slot = op.slots[leaf.immediate];
   switch (leaf.primitive) {
-    case Primitive::input_immediate:
-      return graph().constant(slot | uint32_t{op.slots[leaf.immediate + 1]} << 16);
+    case Primitive::input_immediate: return graph().constant(op.slots.immediate(leaf.immediate));
     case Primitive::input_table:
-      return graph().make(Op::table, {}, reinterpret_cast<uintptr_t>(op.detail));
+      return graph().make(Op::table, {}, reinterpret_cast<uintptr_t>(op.table.get()));
     case Primitive::input_bit: return body.scalar ? scalar(slot) : truths_of(mask(slot)).value();
     case Primitive::input: return body.scalar ? scalar(slot) : row(slot);
     default: return scalar(slot);
   }
 }
 
-bool SegmentBuilder::add_body(const Body& body, const Recording& recording, const MicroOp& op) {
-  if (is_full() || (!body.scalar && !enter_lanes()) || !can_read(body, op)) return false;
+bool SegmentBuilder::add_pure(const ir::Pure& op, const Recording& recording) {
+  const Body& body = *op.body;
+  if (is_full() || (!body.scalar && !enter_lanes()) || !can_read(op)) return false;
   values_.clear();
   for (const Recording::Node& node : recording.nodes) {
     std::array<Strip, 3> sources;
     for (unsigned i = 0; i < node.source_count; ++i) sources[i] = values_[node.sources[i]];
     if (node.source_count == 0) {
-      values_.push_back({read(node, body, op)});
+      values_.push_back({read(node, op)});
     } else if (node.primitive == Primitive::read_lanes) {
       values_.push_back({lane_of(op.slots[node.immediate], sources[0].first)});
     } else {

@@ -4,27 +4,26 @@
 #include <optional>
 #include <vector>
 
-#include "sim/access/scalar_load.h"
-#include "sim/access/vector_access.h"
-#include "sim/jit/live.h"
+#include "sim/ir/op.h"
 #include "sim/jit/primitives.h"
 #include "sim/jit/segment.h"
+#include "sim/passes/live.h"
 
 namespace gfxsim::sim::jit {
 
-/// Runs micro-ops on symbols. Each `add` returns false, and changes nothing that matters, if the
-/// micro-op cannot be part of this segment.
+/// Runs operations on symbols. Each `add` returns false, and changes nothing that matters, if the
+/// operation cannot be part of this segment.
 class SegmentBuilder {
  public:
   explicit SegmentBuilder(const FrameLayout& layout);
 
-  bool add_body(const Body& body, const Recording& recording, const MicroOp& op);
-  bool add_access(const VectorAccess& access, const MicroOp& op);
-  bool add_scalar_load(const ScalarLoad& load, const MicroOp& op);
+  bool add_pure(const ir::Pure& op, const Recording& recording);
+  bool add_access(const ir::Access& access);
+  bool add_scalar_load(const ir::Access& load);
 
   void drop_temporaries();
 
-  /// These keep what is live after the last micro-op of each kind.
+  /// These keep what is live after the last operation of each kind.
   void write_scalars(const Live& live);
   void write_rows(const Live& live);
 
@@ -51,17 +50,17 @@ class SegmentBuilder {
 
   bool enter_lanes();
   std::optional<Value> truths_of(Mask bits, unsigned depth = 8);
-  bool can_read(const Body& body, const MicroOp& op);
-  Value read(const Recording::Node& leaf, const Body& body, const MicroOp& op);
+  bool can_read(const ir::Pure& op);
+  Value read(const Recording::Node& leaf, const ir::Pure& op);
 
   bool has_stores_to(Space space) const;
   void take_base_out(std::array<Value, 3>& address);
   unsigned group_for(const AccessGroup& wanted);
   void check_range(unsigned group);
-  void add_scratch_access(const VectorAccess& access, const MicroOp& op);
-  void transfer(const VectorAccess& access, unsigned group, int32_t displacement,
-                unsigned first_word, unsigned bytes);
-  void include(unsigned group, int32_t displacement, unsigned bytes, const MicroOp& op);
+  void add_scratch_access(const ir::Access& access);
+  void transfer(const ir::Access& access, unsigned group, int32_t displacement, unsigned first_word,
+                unsigned bytes);
+  void include(unsigned group, int32_t displacement, unsigned bytes, const ir::Access& access);
 
   FrameLayout layout_;
   Segment segment_;
@@ -69,8 +68,8 @@ class SegmentBuilder {
   std::vector<Value> rows_;                 // likewise, in the lanes that take part
   Live::Rows read_;                         // rows whose first value is used
   Mask exec_{kNoValue, kNoValue};           // the lanes that take part
-  Value enabled_ = kNoValue;                // those that the current micro-op is for
-  bool has_narrowed_ = false;               // the last vector micro-op left EXEC with fewer
+  Value enabled_ = kNoValue;                // those that the current operation is for
+  bool has_narrowed_ = false;               // the last vector operation left EXEC with fewer
   std::vector<Strip> values_;               // of a recording's nodes
 };
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "sim/access/locate.h"
-#include "sim/lowering/builder.h"
-#include "sim/lowering/observer.h"
+#include "sim/passes/observer.h"
 
 namespace gfxsim::sim {
 
@@ -10,17 +9,17 @@ namespace gfxsim::sim {
 /// that the compiler has widened.
 class ExactLoads : public Observer {
  public:
-  AccessListener listen(const Builder& b) override {
-    const isa::MemoryAccess& access = b.instruction().operation().memory;
-    const bool may_overrun = access.kind == isa::AccessKind::load && access.bytes > 1 &&
-                             access.space != isa::AddressSpace::lds;
-    return may_overrun ? check : AccessListener();
+  void subscribe(Probes& probes) override {
+    const isa::MemoryAccess& memory = probes.instruction().operation().memory;
+    if (memory.kind == isa::AccessKind::load && memory.bytes > 1 &&
+        memory.space != isa::AddressSpace::lds) {
+      probes.on_every_access(check);
+    }
   }
 
  private:
   static void check(const Wave& wave, const AccessEvent& event) {
-    if (event.space != Space::global || event.registers.form == DataRegisters::Form::scalars)
-      return;
+    if (event.space != Space::global || event.access->data_form() == ir::DataForm::scalars) return;
     const Memory& memory = wave.group->regions.memory();
     const Region* region = nullptr;
     for_each_lane(event.lanes, [&](unsigned lane) {

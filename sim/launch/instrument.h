@@ -5,7 +5,7 @@
 #include "sim/launch/dispatch.h"
 #include "sim/loader/code_object.h"
 #include "sim/lowering/context.h"
-#include "sim/lowering/observer.h"
+#include "sim/passes/observer.h"
 
 namespace gfxsim::sim {
 

@@ -2,6 +2,7 @@
 
 #include "isa/error.h"
 #include "sim/launch/resident_group.h"
+#include "sim/lowering/lower.h"
 #include "sim/state/host_float.h"
 
 namespace gfxsim::sim {
@@ -48,7 +49,7 @@ struct LoneWave::State {
     if (block == nullptr) {
       throw WaveFault{FaultKind::address, fmt::format("there is no code at {:#x}", self.pc)};
     }
-    const Exit& exit = *block->ops[0].handler(self, block->ops.data());
+    const Exit& exit = *block->run(self);
     self.issued += exit.issued;
     if (exit.kind == Exit::Kind::end) {
       self.state = Wave::State::ended;

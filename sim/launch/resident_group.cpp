@@ -8,18 +8,19 @@
 #include "sim/checks/uninit/origin.h"
 #include "sim/launch/exact_loads.h"
 #include "sim/launch/instrument.h"
+#include "sim/lowering/lower.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::sim {
 namespace {
 
 LoweringContext context_for(const Dispatch& dispatch, const Memory& memory,
-                            const RunOptions& options, const Observers& observers) {
+                            const RunOptions& options) {
   if (options.engine == Engine::jit && host_backend() != Backend::avx2) {
     throw InputError("the JIT needs a host with AVX2");
   }
   const Backend backend = options.engine == Engine::portable ? Backend::portable : host_backend();
-  return {*dispatch.target, dispatch.descriptor, dispatch.entry, memory, backend, observers};
+  return {*dispatch.target, dispatch.descriptor, dispatch.entry, memory, backend};
 }
 
 /// Instruments and these checks come between all instructions, which leaves a compiler nothing to
@@ -43,7 +44,7 @@ LaunchState::LaunchState(const Dispatch& for_dispatch, const Memory& memory,
                          const RunOptions& options)
     : dispatch(for_dispatch),
       checks(options.checks),
-      program(context_for(dispatch, memory, options, observers)),
+      program(context_for(dispatch, memory, options), observers),
       initial(dispatch, memory, program.context().layout),
       max_instructions(options.max_instructions == 0 ? UINT64_MAX : options.max_instructions) {
   const auto add_instruments = [&](bool following_checks) {
@@ -60,11 +61,12 @@ LaunchState::LaunchState(const Dispatch& for_dispatch, const Memory& memory,
   first_block = program.reach(initial.entry(), {dispatch.descriptor.initial_mode}).get();
   if (first_block == nullptr) throw InputError("there is no code at the kernel's entry");
   if (compiles(options)) {
-    jit.emplace(program, jit::Options{.waits_for_heat = options.engine != Engine::jit,
-                                      .keeps_registers = options.keeps_registers,
-                                      .workgroups = initial.workgroup_count(),
-                                      .lds_bytes = dispatch.lds_bytes,
-                                      .entry = first_block});
+    jit.emplace(program, program.context().layout,
+                jit::Options{.waits_for_heat = options.engine != Engine::jit,
+                             .keeps_registers = options.keeps_registers,
+                             .workgroups = initial.workgroup_count(),
+                             .lds_bytes = dispatch.lds_bytes,
+                             .entry = first_block});
   }
 }
 
@@ -250,7 +252,7 @@ bool ResidentGroup::take_turn(unsigned share) {
   if (out_of_time) return false;
 
   Wave& waiting = *std::ranges::find(group_.waves, Wave::State::at_barrier, &Wave::state);
-  waiting.pc = waiting.block->address - 4;
+  waiting.pc = waiting.block->code.address - 4;
   stop(waiting,
        {FaultKind::deadlock, "every wave waits at a barrier that not all of them have signalled"});
   return true;

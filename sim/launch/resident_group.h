@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "sim/checks/tally.h"
-#include "sim/interp/run_wave.h"
 #include "sim/launch/clusters.h"
 #include "sim/launch/initial_state.h"
-#include "sim/lowering/observer.h"
+#include "sim/launch/wave_runner.h"
+#include "sim/passes/observer.h"
 #include "sim/state/global_share.h"
 #include "sim/state/zeroed_array.h"
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "sim/lowering/lower.h"
 #include "sim/state/host_float.h"
 
 namespace gfxsim::sim {

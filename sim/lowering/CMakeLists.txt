@@ -1,5 +1,4 @@
 target_sources(gfxsim_core PRIVATE
-  announce.cpp
   atomic_rules.cpp
   body_choice.cpp
   buffers.cpp
@@ -16,7 +15,6 @@ target_sources(gfxsim_core PRIVATE
   mode_changes.cpp
   operands.cpp
   polling.cpp
-  program.cpp
   routing.cpp
   rules/barriers.cpp
   rules/control.cpp

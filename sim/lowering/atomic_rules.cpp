@@ -27,7 +27,7 @@ Denormals in_memory(const Builder& b, std::string_view name) {
 
 }  // namespace
 
-Update update_for(const Builder& b, std::string_view name) {
+ir::Update update_for(const Builder& b, std::string_view name) {
   const Denormals in_lds = by_mode(b, name);
   if (b.instruction().operation().unit == isa::Unit::lds) {
     return {find_update(name), in_lds, in_lds};

@@ -9,6 +9,6 @@ namespace gfxsim::sim {
 
 /// The update that MemoryAccess calls `name`, as this instruction does it on its target and in its
 /// MODE.
-Update update_for(const Builder& b, std::string_view name);
+ir::Update update_for(const Builder& b, std::string_view name);
 
 }  // namespace gfxsim::sim

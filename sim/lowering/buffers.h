@@ -1,12 +1,11 @@
 #pragma once
 
-#include "sim/access/buffer_access.h"
 #include "sim/lowering/builder.h"
 
 namespace gfxsim::sim {
 
 /// A buffer instruction's addresses, without its data.
-BufferAccess buffer_addressing(Builder& b, const isa::MemoryAccess& memory);
+ir::Access buffer_addressing(Builder& b, const isa::MemoryAccess& memory);
 
 void lower_buffer_access(Builder& b, const isa::MemoryAccess& memory);
 

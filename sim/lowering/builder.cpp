@@ -5,26 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/lowering/issue_cost.h"
-
 namespace gfxsim::sim {
-namespace {
-
-const Exit* leave_always(Wave& /*wave*/, const MicroOp* op) {
-  return static_cast<const Exit*>(op->detail);
-}
-
-template <bool kWhenZero>
-const Exit* leave_if(Wave& wave, const MicroOp* op) {
-  const bool zero = (wave.frame[op->slots[0]] | wave.frame[op->slots[1]]) == 0;
-  return zero == kWhenZero ? leave_always(wave, op) : run_next(wave, op);
-}
-
-}  // namespace
-
-IssueCounts Builder::issued_after() const {
-  return issued_before() += issue_cost(instruction_, target(), lanes());
-}
 
 Slot Builder::new_scalar() {
   const unsigned first = slot::kTemporaries + 2 * scalars_used_++;
@@ -47,21 +28,14 @@ const Body& Builder::body(std::string_view name) const {
   return *found;
 }
 
-void Builder::append(const MicroOp& op, const Body* body) {
-  block_.ops.push_back(op);
-  block_.bodies.push_back(body);
-}
-
-void Builder::emit(const Body& body, const SlotList& slots, const void* detail) {
+void Builder::emit(const Body& body, const SlotList& slots, Rounding rounding) {
   if (slots.size() != slot_count(body.inputs) + slot_count(body.outputs)) {
     throw std::logic_error(fmt::format("{} was given {} slots", body.name, slots.size()));
   }
-  MicroOp op{body.handler, {}, detail};
-  std::ranges::copy(slots, op.slots.begin());
-  append(op, &body);
+  add(ir::Pure{&body, slots, rounding});
 }
 
-SlotList Builder::apply(const Body& body, SlotList inputs, const void* detail) {
+SlotList Builder::apply(const Body& body, SlotList inputs) {
   SlotList results;
   for (const Port& port : body.outputs) {
     for (unsigned word = 0; word < port.slots(); ++word) {
@@ -69,63 +43,64 @@ SlotList Builder::apply(const Body& body, SlotList inputs, const void* detail) {
     }
   }
   for (const Slot result : results) inputs.add(result);
-  emit(body, inputs, detail);
+  emit(body, inputs);
   return results;
 }
 
+Slot Builder::table_row(const ir::LaneTable& table) {
+  const Slot row = new_row();
+  add(ir::Pure{&body("fixed_routes"), {row}, {}, std::make_shared<const ir::LaneTable>(table)});
+  return row;
+}
+
 void Builder::move(Slot destination, Slot value) {
-  // Nearly always the micro-op that made the value can write it to its place instead.
-  const bool has_emitted = block_.ops.size() > block_.steps.back().first_op;
-  const Body* last = has_emitted ? block_.bodies.back() : nullptr;
+  // Nearly always the operation that made the value can write it to its place instead.
+  const bool has_emitted = block_.ops.size() > step_.first_op;
+  auto* const last = has_emitted ? std::get_if<ir::Pure>(&block_.ops.back()) : nullptr;
   if (last != nullptr && is_temporary(value) &&
-      std::ranges::count(last->inputs, Port::Kind::row, &Port::kind) == 0) {
-    const auto results = std::span(block_.ops.back().slots)
-                             .subspan(slot_count(last->inputs), slot_count(last->outputs));
-    if (const auto found = std::ranges::find(results, value); found != results.end()) {
-      *found = destination;
+      std::ranges::count(last->body->inputs, Port::Kind::row, &Port::kind) == 0) {
+    for (unsigned i = slot_count(last->body->inputs); i < last->slots.size(); ++i) {
+      if (last->slots[i] != value) continue;
+      last->slots[i] = destination;
       return;
     }
   }
   emit("v_mov_b32", {value, destination});
 }
 
-Exit* Builder::new_exit(Exit::Kind kind, Exit::Condition condition, uint64_t target) {
-  Exit& exit = block_.exits.emplace_back();
-  exit.kind = kind;
-  exit.condition = condition;
-  exit.target = target;
-  exit.mode = mode();
-  exit.issued = issued_after();
-  return &exit;
+ir::Exit Builder::new_exit(ir::Exit::Kind kind, uint64_t target) const {
+  return {.kind = kind, .target = target, .mode = mode(), .issued = step_.after};
 }
 
-void Builder::leave(Exit::Kind kind, uint64_t target) {
-  append({leave_always, {}, new_exit(kind, Exit::Condition::always, target)}, nullptr);
+void Builder::leave(ir::Exit::Kind kind, uint64_t target) {
+  add(new_exit(kind, target));
   falls_through_ = false;
 }
 
 void Builder::go_on_in(Mode mode) {
-  leave(Exit::Kind::jump, next_address());
-  block_.exits.back().mode = mode;
+  leave(ir::Exit::Kind::jump, next_address());
+  std::get<ir::Exit>(block_.ops.back()).mode = mode;
 }
 
 void Builder::jump_if(bool when_zero, Slot low, Slot high, uint64_t target) {
-  Handler* const handler = when_zero ? leave_if<true> : leave_if<false>;
-  const auto condition = when_zero ? Exit::Condition::zero : Exit::Condition::not_zero;
-  append({handler, {low, high}, new_exit(Exit::Kind::jump, condition, target)}, nullptr);
+  ir::Exit exit = new_exit(ir::Exit::Kind::jump, target);
+  exit.condition = when_zero ? ir::Exit::Condition::zero : ir::Exit::Condition::not_zero;
+  exit.low = low;
+  exit.high = high;
+  add(exit);
+  has_branched_ = true;
 }
 
 void Builder::replace_with(const WaveFault& fault) {
-  block_.ops.resize(block_.steps.back().first_op);
-  block_.bodies.resize(block_.ops.size());
-  call([fault](Wave&) { throw WaveFault(fault); });
+  block_.ops.erase(block_.ops.begin() + step_.first_op, block_.ops.end());
+  add(ir::Raise{fault});
   falls_through_ = false;
 }
 
 void Builder::unsupported(std::string_view what) const {
   throw WaveFault{FaultKind::unsupported_instruction,
                   fmt::format("gfxsim does not implement {} on {} (words {:08X})", what,
-                              target().name, fmt::join(instruction_.words(), " "))};
+                              target().name, fmt::join(instruction().words(), " "))};
 }
 
 }  // namespace gfxsim::sim

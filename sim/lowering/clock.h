@@ -8,7 +8,7 @@ namespace gfxsim::sim {
 /// runs repeat exactly.
 class Clock {
  public:
-  explicit Clock(const Builder& b) : since_block_start_(b.issued_before().cycles) {}
+  explicit Clock(const Builder& b) : since_block_start_(b.step().before.cycles) {}
 
   uint64_t operator()(const Wave& wave) const { return wave.issued.cycles + since_block_start_; }
 
@@ -19,10 +19,10 @@ class Clock {
 /// Gives the instruction's scalar result, of one word or two, the time.
 inline void read_clock(Builder& b) {
   const decoder::Operand result = b.instruction().result(0);
-  b.call(
-      [clock = Clock(b), first = b.scalar_destination(result), words = result.words](Wave& wave) {
-        for (unsigned i = 0; i < words; ++i) wave.frame[first + i] = clock(wave) >> (32 * i);
-      });
+  const ir::Use to = ir::scalars(b.scalar_destination(result), result.words);
+  b.call({.writes = {to}}, [clock = Clock(b), to](Wave& wave) {
+    for (unsigned i = 0; i < to.count; ++i) wave.frame[to.first + i] = clock(wave) >> (32 * i);
+  });
 }
 
 }  // namespace gfxsim::sim

@@ -18,14 +18,12 @@ FrameLayout layout_for(const isa::Target& target, const KernelDescriptor& kernel
 }  // namespace
 
 LoweringContext::LoweringContext(const isa::Target& for_target, const KernelDescriptor& for_kernel,
-                                 uint64_t at_entry, const Memory& in_memory, Backend for_backend,
-                                 const Observers& with_observers)
+                                 uint64_t at_entry, const Memory& in_memory, Backend for_backend)
     : target(for_target),
       kernel(for_kernel),
       entry(at_entry),
       memory(in_memory),
       backend(for_backend),
-      observers(with_observers),
       decoder(target, kernel.wave_size),
       layout(layout_for(target, kernel)) {}
 

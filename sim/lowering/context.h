@@ -12,20 +12,16 @@
 
 namespace gfxsim::sim {
 
-class Observers;
-
 /// What the lowering of a kernel's code depends on, besides the code and MODE.
 struct LoweringContext {
   LoweringContext(const isa::Target& for_target, const KernelDescriptor& for_kernel,
-                  uint64_t at_entry, const Memory& in_memory, Backend for_backend,
-                  const Observers& with_observers);
+                  uint64_t at_entry, const Memory& in_memory, Backend for_backend);
 
   const isa::Target& target;
   KernelDescriptor kernel;
   uint64_t entry;  // the kernel's guest address
   const Memory& memory;
   Backend backend;
-  const Observers& observers;
   decoder::Decoder decoder;
   FrameLayout layout;
   mutable unsigned sites = 0;  // how many accesses have been lowered

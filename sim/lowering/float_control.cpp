@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "sim/state/host_float.h"
-
 namespace gfxsim::sim {
 namespace {
 
@@ -21,10 +19,6 @@ bool omod_applies(const Builder& b, const Body& body, const Port& result) {
   if (!b.target().has(isa::Feature::ieee_and_dx10_modes)) return true;
   return !b.mode().ieee() &&
          (body.is(Trait::flushes_denormals) || b.mode().flushes_results(precision_of(result)));
-}
-
-void switch_rounding(Builder& b, Rounding rounding) {
-  b.call([rounding](Wave&) { set_host_rounding(rounding); });
 }
 
 }  // namespace
@@ -72,12 +66,6 @@ Rounding rounding_for(const Builder& b, const Body& body) {
   // Before there was f16 arithmetic, a conversion to f16 rounded as f32s do.
   const bool is_early_half = result.bits == 16 && b.target().generation < isa::Generation::gfx8;
   return b.mode().rounding(is_early_half ? Precision::single : precision_of(result));
-}
-
-void emit_rounded(Builder& b, Rounding rounding, const Body& body, const SlotList& slots) {
-  if (rounding != Rounding::nearest_even) switch_rounding(b, rounding);
-  b.emit(body, slots);
-  if (rounding != Rounding::nearest_even) switch_rounding(b, Rounding::nearest_even);
 }
 
 }  // namespace gfxsim::sim

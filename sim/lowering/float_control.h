@@ -23,7 +23,4 @@ uint32_t float_mode_bits(const Builder& b);
 
 Rounding rounding_for(const Builder& b, const Body& body);
 
-/// Emits a body that is to round in the given direction.
-void emit_rounded(Builder& b, Rounding rounding, const Body& body, const SlotList& slots);
-
 }  // namespace gfxsim::sim

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "sim/access/vector_access.h"
 #include "sim/lowering/builder.h"
 
 /// The steps of accesses that do more than move a lane's registers to or from its address.
@@ -10,7 +9,16 @@ namespace gfxsim::sim {
 isa::MemoryAccess irregular_access(const Builder& b, isa::AccessKind kind, unsigned bytes);
 
 /// Returns the first of the rows.
-Slot load_into_temporaries(Builder& b, VectorAccess access);
+Slot load_into_temporaries(Builder& b, ir::Access access);
+
+/// A lane mask that a helper works out, as `mask_of(wave)`, from EXEC and from `reads`.
+Slot computed_mask(Builder& b, std::vector<ir::Use> reads, auto mask_of) {
+  const Slot mask = b.new_scalar();
+  reads.push_back(ir::kExec);
+  b.call({std::move(reads), {ir::scalars(mask, 2)}},
+         [=](Wave& wave) { wave.set_pair(mask, mask_of(wave)); });
+  return mask;
+}
 
 /// A lane mask, which is empty if EXEC is.
 Slot first_active_lane(Builder& b);
@@ -19,7 +27,7 @@ Slot first_active_lane(Builder& b);
 Slot lanes_after_m0(Builder& b, uint32_t mask, unsigned shift);
 
 /// An access to LDS at a row of addresses and the instruction's offset, as one end of a copy.
-VectorAccess lds_end(Builder& b, isa::AccessKind kind, unsigned bytes, Slot addresses);
+ir::Access lds_end(Builder& b, isa::AccessKind kind, unsigned bytes, Slot addresses);
 
 /// The second half of a load into LDS that M0 addresses. `bytes` is the size of the load.
 void store_into_lds(Builder& b, Slot first_row, unsigned bytes);
@@ -28,6 +36,6 @@ void store_into_lds(Builder& b, Slot first_row, unsigned bytes);
 void load_into_lds(Builder& b, const isa::MemoryAccess& memory);
 
 /// Loads the operand of a `src2` atomic, and leaves `access` with the address that it updates.
-Slot load_second_source(Builder& b, VectorAccess& access);
+Slot load_second_source(Builder& b, ir::Access& access);
 
 }  // namespace gfxsim::sim

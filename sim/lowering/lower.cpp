@@ -7,10 +7,10 @@
 
 #include "sim/lowering/alu.h"
 #include "sim/lowering/conversion.h"
+#include "sim/lowering/issue_cost.h"
 #include "sim/lowering/matrix.h"
 #include "sim/lowering/memory.h"
 #include "sim/lowering/mode_changes.h"
-#include "sim/lowering/observer.h"
 #include "sim/lowering/rule.h"
 
 namespace gfxsim::sim {
@@ -62,34 +62,44 @@ std::string_view missing_feature(const isa::Operation& operation) {
 
 class BlockLowering {
  public:
-  BlockLowering(const LoweringContext& context, Block& block) : context_(context), block_(block) {}
+  BlockLowering(const LoweringContext& context, ir::Block& block)
+      : context_(context), block_(block) {}
 
   /// Lowers the next instruction. False if the block ends with it.
   bool add_instruction(bool is_last) {
-    block_.steps.push_back({address_, static_cast<uint32_t>(block_.ops.size()), issued_});
-    Instruction instruction;
-    Builder builder(context_, block_, instruction);
+    ir::Step& step = block_.steps.emplace_back(
+        ir::Step{.address = address_, .first_op = uint32_t(block_.ops.size()), .before = issued_});
+    Builder builder(context_, block_);
     try {
-      decode(instruction);
-      apply_mode(instruction, block_.mode);
-      for (const auto& observer : context_.observers) observer->before(builder);
-      if (!is_skipped(instruction, block_.mode)) lower(builder);
-      for (const auto& observer : context_.observers) observer->after(builder);
-      if (builder.falls_through() && changes_vgpr_index(instruction, block_.mode))
-        leave_in_new_mode(builder);
+      decode(step);
+      if (!step.is_skipped) lower(builder);
     } catch (const WaveFault& fault) {
       builder.replace_with(fault);
     }
-    if (!builder.falls_through()) return false;
+    step.end_op = block_.ops.size();
+    step.falls_through = builder.falls_through();
+    if (!step.falls_through) return false;
 
     address_ = builder.next_address();
-    issued_ = builder.issued_after();
-    if (is_last || !block_.exits.empty() || context_.code_at(address_).empty())
-      builder.leave(Exit::Kind::jump, address_);
+    issued_ = step.after;
+    if (changes_vgpr_index(step.instruction, block_.mode)) {
+      leave_in_new_mode(builder);
+    } else if (is_last || builder.has_branched() || context_.code_at(address_).empty()) {
+      builder.leave(ir::Exit::Kind::jump, address_);
+    }
     return builder.falls_through();
   }
 
  private:
+  void decode(ir::Step& step) const {
+    decode(step.instruction);
+    apply_mode(step.instruction, block_.mode);
+    step.is_decoded = true;
+    step.is_skipped = is_skipped(step.instruction, block_.mode);
+    step.after = issued_;
+    step.after += issue_cost(step.instruction, context_.target, context_.layout.lanes());
+  }
+
   void decode(Instruction& instruction) const {
     const std::span<const uint32_t> code = context_.code_at(address_);
     const DecodeStatus status = context_.decoder.decode(code, instruction);
@@ -113,23 +123,18 @@ class BlockLowering {
   }
 
   const LoweringContext& context_;
-  Block& block_;
+  ir::Block& block_;
   uint64_t address_ = block_.address;
   IssueCounts issued_;
 };
 
 }  // namespace
 
-std::unique_ptr<Block> lower_block(const LoweringContext& context, uint64_t address, Mode mode,
-                                   unsigned limit, bool is_transient) {
-  auto block = std::make_unique<Block>();
-  block->address = address;
-  block->mode = mode;
-  block->is_transient = is_transient;
-  BlockLowering lowering(context, *block);
-  while (lowering.add_instruction(block->steps.size() + 1 == limit)) {
+ir::Block lower_block(const LoweringContext& context, uint64_t address, Mode mode, unsigned limit) {
+  ir::Block block{.address = address, .mode = mode};
+  BlockLowering lowering(context, block);
+  while (lowering.add_instruction(block.steps.size() + 1 == limit)) {
   }
-  block->instruction_count = block->steps.size();
   return block;
 }
 

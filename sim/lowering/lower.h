@@ -1,21 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 
 #include "isa/operation.h"
-#include "sim/lowering/block.h"
+#include "sim/ir/block.h"
 #include "sim/lowering/context.h"
 
 namespace gfxsim::sim {
 
-inline constexpr unsigned kLongestBlock = 512;
-
 /// Lowers at most `limit` instructions from `address`, which is an address of code. One that cannot
 /// run becomes a fault for the wave that reaches it.
-std::unique_ptr<Block> lower_block(const LoweringContext& context, uint64_t address, Mode mode,
-                                   unsigned limit, bool is_transient = false);
+ir::Block lower_block(const LoweringContext& context, uint64_t address, Mode mode, unsigned limit);
 
 enum class Support : uint8_t { unsupported, approximate, exact };
 

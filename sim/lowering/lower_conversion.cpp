@@ -163,8 +163,8 @@ class ConversionLowering {
     }
     // The product is exact unless it overflows, and to be saturated it must then stay finite.
     const Slot product = b.new_row();
-    emit_rounded(b, saturates && c_.to.bits == 16 ? Rounding::toward_zero : Rounding::nearest_even,
-                 b.body("v_mul_f32"), {value, scale_, product});
+    b.emit(b.body("v_mul_f32"), {value, scale_, product},
+           saturates && c_.to.bits == 16 ? Rounding::toward_zero : Rounding::nearest_even);
     return product;
   }
 
@@ -203,7 +203,7 @@ class ConversionLowering {
     }
   }
 
-  /// The last word goes first, because the micro-op that made it can then write it directly.
+  /// The last word goes first, because the operation that made it can then write it directly.
   void write_result() {
     const bool is_masked = routed_ && dpp_can_disable_lanes(instruction_);
     for (unsigned word = result_.size(); word-- > 0;) {

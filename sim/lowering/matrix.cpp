@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "sim/lowering/moves.h"
 #include "sim/matrix/lane_layout.h"
 #include "sim/matrix/product.h"
 
@@ -134,7 +133,7 @@ class ProductLowering {
   Slot spread(Slot low, Slot high, unsigned words) const {
     const Slot first = b_.new_row();
     for (unsigned word = 0; word < words; ++word)
-      emit_move(b_, Spread{word % 2 == 0 ? low : high, word == 0 ? first : b_.new_row()});
+      b_.add(ir::Spread{word % 2 == 0 ? low : high, word == 0 ? first : b_.new_row()});
     return first;
   }
 
@@ -263,7 +262,7 @@ class ProductLowering {
 };
 
 void lower_product(Builder& b) {
-  b.emit("matrix_product", {}, b.keep(ProductLowering(b).product()));
+  b.add(ir::Matrix{std::make_shared<const matrix::Product>(ProductLowering(b).product())});
 }
 
 }  // namespace

@@ -1,10 +1,6 @@
 #include "sim/lowering/memory.h"
 
-#include <atomic>
-
-#include "sim/access/atomics.h"
-#include "sim/access/cooperative.h"
-#include "sim/lowering/announce.h"
+#include "sim/access/placement.h"
 #include "sim/lowering/atomic_rules.h"
 #include "sim/lowering/buffers.h"
 #include "sim/lowering/lds.h"
@@ -35,31 +31,42 @@ int32_t immediate_offset(const decoder::Instruction& instruction, const MemoryAc
 }
 
 /// From GFX12.5 a 32-bit offset in a VGPR is signed, and may count elements.
-void widen_offset(Builder& b, VectorAccess& access, unsigned scale) {
+void widen_offset(Builder& b, ir::LaneAddress& address, unsigned scale) {
   if (scale != 1) {
-    const SlotList scaled =
-        b.apply(b.body("scale_offset"), {access.address_low, b.constant_row(scale)});
-    access.address_low = scaled[0];
-    access.address_high = scaled[1];
-  } else if (!access.is_local()) {
-    access.address_high = b.apply("v_ashrrev_i32", {b.constant_row(31), access.address_low});
+    const SlotList scaled = b.apply(b.body("scale_offset"), {address.low, b.constant_row(scale)});
+    address.low = scaled[0];
+    address.high = scaled[1];
+  } else if (!address.is_local()) {
+    address.high = b.apply("v_ashrrev_i32", {b.constant_row(31), address.low});
   }
 }
 
-void check_lds_limit(Builder& b, const VectorAccess& access) {
-  if (b.target().generation >= Generation::gfx9 || access.in_gds ||
+void check_lds_limit(Builder& b, const ir::Access& access) {
+  const auto* address = access.address_if<ir::LaneAddress>();
+  if (b.target().generation >= Generation::gfx9 || address == nullptr || address->in_gds ||
       !b.instruction().operation().is(isa::OperationFlag::bounded_by_m0)) {
     return;
   }
-  b.call([access, most = b.target().lds_bytes - 1](Wave& wave) {
+  std::vector reads = address_uses(b, access);
+  reads.push_back(ir::kM0);
+  b.call({.reads = std::move(reads)}, [access, most = b.target().lds_bytes - 1](Wave& wave) {
     const uint32_t limit = wave.frame[slot::kM0] & 0x1'ffff;
     if (limit < most && limit < wave.group->lds.size()) enforce_m0_limit(wave, access, limit);
   });
 }
 
+/// Only its scope tells a cooperative atomic from another load or store.
+bool is_cooperative(const decoder::Instruction& instruction, const MemoryAccess& memory) {
+  constexpr int kDeviceScope = 2;
+  return instruction.target().generation >= Generation::gfx12_5 &&
+         instruction.field(Field::scope) >= kDeviceScope && memory.space != AddressSpace::scratch &&
+         memory.kind != AccessKind::atomic && memory.bytes >= 4 && memory.bytes != 12;
+}
+
 void lower_vector_access(Builder& b, const MemoryAccess& memory) {
   const decoder::Instruction& instruction = b.instruction();
-  VectorAccess access = addressing(b, memory);
+  ir::Access access = addressing(b, memory);
+  access.is_line_atomic = is_cooperative(instruction, memory);
   const Operand result = instruction.operand(Role::result);
   const Operand data = instruction.operand(Role::data);
   if (memory.kind == AccessKind::load) {
@@ -85,7 +92,7 @@ void lower_two_address_access(Builder& b, const MemoryAccess& memory) {
   const decoder::Instruction& instruction = b.instruction();
   const Operand result = instruction.operand(Role::result);
   const unsigned words = memory.bytes / 4;
-  VectorAccess access = addressing(b, memory);
+  ir::Access access = addressing(b, memory);
 
   // The first result must not reach what the second access still has to read.
   const auto preserved = [&](Slot row, unsigned count) {
@@ -97,14 +104,15 @@ void lower_two_address_access(Builder& b, const MemoryAccess& memory) {
     if (count == 2) b.apply("v_mov_b32", {Slot(row + b.lanes())});
     return copy;
   };
-  access.address_low = preserved(access.address_low, 1);
+  ir::LaneAddress& address = lane_address(access);
+  address.low = preserved(address.low, 1);
   const bool has_data = memory.kind != AccessKind::load;
   const Slot data[] = {
       has_data ? b.row(instruction.operand(Role::data)) : Slot{},
       has_data ? preserved(b.row(instruction.operand(Role::data1)), words) : Slot{}};
 
   for (const unsigned i : {0, 1}) {
-    access.offset =
+    address.offset =
         instruction.field(i == 0 ? Field::offset0 : Field::offset1) * memory.pair_stride;
     if (memory.kind == AccessKind::load) {
       emit_load(b, access, memory.part, b.vector_register(result, i * words));
@@ -114,22 +122,6 @@ void lower_two_address_access(Builder& b, const MemoryAccess& memory) {
       emit_atomic(b, access, data[i], data[i], b.vector_register(result, i * words));
     }
   }
-}
-
-/// Only its scope tells a cooperative atomic from another load or store.
-bool is_cooperative(const decoder::Instruction& instruction, const MemoryAccess& memory) {
-  constexpr int kDeviceScope = 2;
-  return instruction.target().generation >= Generation::gfx12_5 &&
-         instruction.field(Field::scope) >= kDeviceScope && memory.space != AddressSpace::scratch &&
-         memory.kind != AccessKind::atomic && memory.bytes >= 4 && memory.bytes != 12;
-}
-
-void lower_cooperative_access(Builder& b, const MemoryAccess& memory) {
-  VectorAccess access = addressing(b, memory);
-  const Role role = memory.kind == AccessKind::load ? Role::result : Role::data;
-  access.data = b.vector_register(b.instruction().operand(role));
-  announce(b, access);
-  b.call([access](Wave& wave) { access_cooperatively(wave, access); });
 }
 
 }  // namespace
@@ -146,30 +138,42 @@ unsigned offset_scale(const decoder::Instruction& instruction, const MemoryAcces
   return scales ? memory.bytes : 1;
 }
 
-VectorAccess addressing(Builder& b, const MemoryAccess& memory) {
+ir::Access new_access(const Builder& b, const MemoryAccess& memory, const ir::Address& address) {
+  return {.target = &b.target(),
+          .kind = memory.kind,
+          .bytes = memory.bytes,
+          .sign_extends = memory.sign_extends,
+          .site = memory.space == AddressSpace::lds ? 0 : b.context().sites++,
+          .address = address};
+}
+
+std::vector<ir::Use> address_uses(const Builder& b, const ir::Access& access) {
+  const ir::LaneAddress& address = *access.address_if<ir::LaneAddress>();
+  return {ir::scalars(access.mask, b.lanes() / 32), ir::scalars(address.base, 2),
+          ir::rows(address.low), ir::rows(address.high)};
+}
+
+ir::Access addressing(Builder& b, const MemoryAccess& memory) {
   const decoder::Instruction& instruction = b.instruction();
-  const Operand address = instruction.operand(Role::address);
-  const unsigned words = address.kind == OperandKind::none ? 0 : address.words;
+  const Operand operand = instruction.operand(Role::address);
+  const unsigned words = operand.kind == OperandKind::none ? 0 : operand.words;
   const bool is_gfx12_5 = b.target().generation >= Generation::gfx12_5;
-  VectorAccess access{.space = memory.space,
-                      .kind = memory.kind,
-                      .bytes = memory.bytes,
-                      .sign_extends = memory.sign_extends,
-                      .has_global_scratch = is_gfx12_5 && memory.space == AddressSpace::flat,
-                      .in_gds = instruction.field(Field::gds) != 0,
-                      .address_low = b.row(address),
-                      .address_high = words == 2 ? b.row(address, 1) : b.constant_row(0),
-                      .base = b.scalar_pair(instruction.operand(Role::scalar_base)),
-                      .offset = immediate_offset(instruction, memory),
-                      .site = memory.space == AddressSpace::lds ? 0 : new_site(b)};
+  ir::LaneAddress address{.space = memory.space,
+                          .has_global_scratch = is_gfx12_5 && memory.space == AddressSpace::flat,
+                          .in_gds = instruction.field(Field::gds) != 0,
+                          .low = b.row(operand),
+                          .high = words == 2 ? b.row(operand, 1) : b.constant_row(0),
+                          .base = b.scalar_pair(instruction.operand(Role::scalar_base)),
+                          .offset = immediate_offset(instruction, memory)};
+  if (is_gfx12_5 && words == 1) widen_offset(b, address, offset_scale(instruction, memory));
+  ir::Access access = new_access(b, memory, address);
   // From GFX11, GDS is one lane wide.
-  if (access.in_gds && b.target().generation >= Generation::gfx11) {
+  if (address.in_gds && b.target().generation >= Generation::gfx11) {
     if (memory.kind == AccessKind::load && memory.part != RegisterPart::whole) {
       b.unsupported("loads of half a register from GDS");
     }
     access.mask = first_active_lane(b);
   }
-  if (is_gfx12_5 && words == 1) widen_offset(b, access, offset_scale(instruction, memory));
   return access;
 }
 
@@ -178,43 +182,36 @@ bool loads_whole_registers(const Builder& b) {
          (b.target().has(isa::Feature::sramecc) && !b.context().kernel.sramecc_off);
 }
 
-Slot row_to_load(Builder& b, RegisterPart part, Slot result) {
-  return part == RegisterPart::whole ? result : b.new_row();
-}
-
-void finish_load(Builder& b, RegisterPart part, Slot result, Slot loaded) {
+void emit_load(Builder& b, ir::Access access, RegisterPart part, Slot result) {
+  check_lds_limit(b, access);
+  access.data = part == RegisterPart::whole ? result : b.new_row();
+  b.add(access);
   if (part == RegisterPart::whole) return;
   const Slot rest = loads_whole_registers(b) ? b.constant_row(0) : result;
-  b.move(result, insert(b, rest, Subword::half(part == RegisterPart::high_half), loaded));
+  b.move(result, insert(b, rest, Subword::half(part == RegisterPart::high_half), access.data));
 }
 
-Slot row_to_store(Builder& b, RegisterPart part, Slot data) {
-  return part == RegisterPart::high_half ? extract(b, data, Subword::half(true)) : data;
-}
-
-void emit_load(Builder& b, VectorAccess access, RegisterPart part, Slot result) {
+void emit_store(Builder& b, ir::Access access, RegisterPart part, Slot data) {
   check_lds_limit(b, access);
-  access.data = row_to_load(b, part, result);
-  announce(b, access);
-  b.emit("load", {}, b.keep(access));
-  finish_load(b, part, result, access.data);
+  access.data = part == RegisterPart::high_half ? extract(b, data, Subword::half(true)) : data;
+  b.add(access);
 }
 
-void emit_store(Builder& b, VectorAccess access, RegisterPart part, Slot data) {
-  check_lds_limit(b, access);
-  access.data = row_to_store(b, part, data);
-  announce(b, access);
-  b.emit("store", {}, b.keep(access));
-}
-
-void emit_atomic(Builder& b, VectorAccess access, Slot data, Slot second,
-                 std::optional<Slot> result, std::string_view update) {
+void emit_atomic(Builder& b, ir::Access access, Slot data, Slot second, std::optional<Slot> result,
+                 std::string_view update) {
   check_lds_limit(b, access);
   access.data = data;
   if (update.empty()) update = b.instruction().operation().memory.update;
-  const Atomic* atomic = b.keep(Atomic{access, update_for(b, update), second, result});
-  announce(b, atomic);
-  b.emit("atomic", {}, atomic);
+  access.atomic = {update_for(b, update), second, result};
+  b.add(access);
+}
+
+void emit_atomic_in_place(Builder& b, const ir::Access& access, std::string_view update) {
+  const Operand data = b.instruction().operand(Role::data);
+  const bool returns = b.instruction().operand(Role::result).kind != OperandKind::none;
+  const Slot first = b.vector_register(data);
+  emit_atomic(b, access, first, b.vector_register(data, access.words()),
+              returns ? std::optional(first) : std::nullopt, update);
 }
 
 bool is_plain_access(const isa::Operation& operation) {
@@ -233,8 +230,6 @@ void lower_access(Builder& b) {
     lower_buffer_access(b, memory);
   } else if (instruction.field(Field::lds) != 0) {
     load_into_lds(b, memory);
-  } else if (is_cooperative(instruction, memory)) {
-    lower_cooperative_access(b, memory);
   } else if (memory.pair_stride != 0) {
     lower_two_address_access(b, memory);
   } else {
@@ -243,9 +238,6 @@ void lower_access(Builder& b) {
   if (may_be_polling(b)) note_poll(b);
 }
 
-// There are no caches, but these are how a kernel orders its accesses, and the host must do so too.
-void lower_cache_control(Builder& b) {
-  b.call([](Wave&) { std::atomic_thread_fence(std::memory_order_seq_cst); });
-}
+void lower_cache_control(Builder& b) { b.add(ir::Fence{}); }
 
 }  // namespace gfxsim::sim

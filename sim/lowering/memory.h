@@ -2,9 +2,9 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "isa/operation.h"
-#include "sim/access/vector_access.h"
 #include "sim/lowering/builder.h"
 
 namespace gfxsim::sim {
@@ -17,8 +17,13 @@ void lower_cache_control(Builder& b);
 
 // The parts of an access, for the rules of irregular ones.
 
-/// For the RegionCache. Neighbours get different numbers.
-inline unsigned new_site(const Builder& b) { return b.context().sites++; }
+/// An access without its data.
+ir::Access new_access(const Builder& b, const isa::MemoryAccess& memory,
+                      const ir::Address& address);
+
+inline ir::LaneAddress& lane_address(ir::Access& access) {
+  return std::get<ir::LaneAddress>(access.address);
+}
 
 /// The first of `count` adjacent temporaries.
 Slot new_rows(Builder& b, unsigned count);
@@ -26,22 +31,24 @@ Slot new_rows(Builder& b, unsigned count);
 /// What `scale_offset` multiplies an offset in a register by.
 unsigned offset_scale(const decoder::Instruction& instruction, const isa::MemoryAccess& memory);
 
-/// The addresses of a flat, global, scratch or LDS instruction, without its data.
-VectorAccess addressing(Builder& b, const isa::MemoryAccess& memory);
+/// What a helper reads that looks at the addresses of an access with a LaneAddress.
+std::vector<ir::Use> address_uses(const Builder& b, const ir::Access& access);
 
-void emit_load(Builder& b, VectorAccess access, isa::RegisterPart part, Slot result);
-void emit_store(Builder& b, VectorAccess access, isa::RegisterPart part, Slot data);
+/// The addresses of a flat, global, scratch or LDS instruction, without its data.
+ir::Access addressing(Builder& b, const isa::MemoryAccess& memory);
+
+void emit_load(Builder& b, ir::Access access, isa::RegisterPart part, Slot result);
+void emit_store(Builder& b, ir::Access access, isa::RegisterPart part, Slot data);
 
 /// `update` is needed only where the operation's row names none.
-void emit_atomic(Builder& b, VectorAccess access, Slot data, Slot second,
-                 std::optional<Slot> result, std::string_view update = {});
+void emit_atomic(Builder& b, ir::Access access, Slot data, Slot second, std::optional<Slot> result,
+                 std::string_view update = {});
+
+/// Through a buffer or an image descriptor, whose second value follows the first, and whose result
+/// takes the first's place.
+void emit_atomic_in_place(Builder& b, const ir::Access& access, std::string_view update);
 
 /// With error correction, a load cannot write half of a register and keep the other.
 bool loads_whole_registers(const Builder& b);
-
-/// A load of half a register goes to a temporary, from which `finish_load` puts it in its place.
-Slot row_to_load(Builder& b, isa::RegisterPart part, Slot result);
-void finish_load(Builder& b, isa::RegisterPart part, Slot result, Slot loaded);
-Slot row_to_store(Builder& b, isa::RegisterPart part, Slot data);
 
 }  // namespace gfxsim::sim

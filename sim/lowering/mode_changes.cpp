@@ -56,7 +56,8 @@ bool changes_vgpr_index(const Instruction& instruction, Mode mode) {
 }
 
 void write_mode(Builder& b, Subword field, Slot value) {
-  b.call([field, value](Wave& wave) { field.set(wave.mode.bits, wave.frame[value]); });
+  b.call({.reads = {ir::scalars(value)}},
+         [field, value](Wave& wave) { field.set(wave.mode.bits, wave.frame[value]); });
 }
 
 void change_mode(Builder& b, Subword field, uint32_t value) {
@@ -71,12 +72,13 @@ void change_mode(Builder& b, Subword field, uint32_t value) {
 }
 
 void leave_in_new_mode(Builder& b) {
-  b.call([next = b.next_address(), can_index = has_indexing_and_skip(b.target())](Wave& wave) {
-    wave.mode.index_control =
-        can_index && wave.mode.indexes_vgprs() ? wave.frame[slot::kM0] & 0xf0ff : 0;
-    wave.pc = next;
-  });
-  b.leave(Exit::Kind::computed);
+  b.call({.reads = {ir::kM0}},
+         [next = b.next_address(), can_index = has_indexing_and_skip(b.target())](Wave& wave) {
+           wave.mode.index_control =
+               can_index && wave.mode.indexes_vgprs() ? wave.frame[slot::kM0] & 0xf0ff : 0;
+           wave.pc = next;
+         });
+  b.leave(ir::Exit::Kind::computed);
 }
 
 }  // namespace gfxsim::sim

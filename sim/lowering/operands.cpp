@@ -60,7 +60,8 @@ Slot Builder::scalar(const Operand& source, unsigned word) {
   if (source.is_vector()) wrong_kind("a scalar, not a vector register");
   if (source.is(Special::flat_scratch_base_lo) || source.is(Special::flat_scratch_base_hi)) {
     const Slot pair = new_scalar();
-    call([pair](Wave& wave) { wave.set_pair(pair, GlobalScratchAddress::of(wave).bits); });
+    call({.writes = {ir::scalars(pair, 2)}},
+         [pair](Wave& wave) { wave.set_pair(pair, GlobalScratchAddress::of(wave).bits); });
     return pair + (source.words == 1 && source.is(Special::flat_scratch_base_hi) ? 1 : word % 2);
   }
 

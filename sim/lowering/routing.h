@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-
 #include "sim/lowering/builder.h"
 #include "sim/semantics/lane_route.h"
 
@@ -12,9 +9,9 @@ namespace gfxsim::sim {
 /// A row of routes that are known when the instruction is lowered.
 template <class RouteOf>
 Slot fixed_routes(Builder& b, RouteOf route_of) {
-  std::array<uint32_t, 64> routes{};
+  ir::LaneTable routes{};
   for (unsigned lane = 0; lane < b.lanes(); ++lane) routes[lane] = route_of(lane);
-  return b.apply("fixed_routes", {}, b.keep(routes));
+  return b.table_row(routes);
 }
 
 struct Routed {

@@ -7,7 +7,7 @@
 
 /// Defines how an operation that is too irregular for a body is lowered:
 ///
-///     RULE(s_endpgm) = [](Builder& b) { b.leave(Exit::Kind::end); };
+///     RULE(s_endpgm) = [](Builder& b) { b.leave(ir::Exit::Kind::end); };
 #define RULE(name, ...)                                                                           \
   [[gnu::used, gnu::retain, gnu::section("gfxsim_rules")]] constexpr Rule name = RuleDefinition { \
     #name, { __VA_ARGS__ }                                                                        \

@@ -41,7 +41,7 @@ void emit_without_overflow(Builder& b, const Body& body, const SlotList& slots) 
   const auto rounded = [&](Rounding rounding) {
     SlotList aside = slots;
     const Slot value = aside[slots.size() - 1] = b.new_scalar();
-    emit_rounded(b, rounding, body, aside);
+    b.emit(body, aside, rounding);
     return value;
   };
   b.emit("scalar_limit_overflow_f16",
@@ -92,7 +92,7 @@ void lower_scalar_alu(Builder& b) {
   if (is_real && result.bits == 16 && !result.pair && b.mode().fp16_overflow()) {
     emit_without_overflow(b, body, slots);
   } else {
-    emit_rounded(b, rounding_for(b, body), body, slots);
+    b.emit(body, slots, rounding_for(b, body));
   }
   if (is_real) modify_result(b, body, slots[first_result]);
 }

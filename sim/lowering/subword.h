@@ -1,30 +1,10 @@
 #pragma once
 
-#include <cstdint>
-
 #include "sim/lowering/builder.h"
+#include "sim/state/subword.h"
 
 /// Bytes, halves and other fields of a register.
 namespace gfxsim::sim {
-
-struct Subword {
-  unsigned offset;
-  unsigned width;
-
-  static constexpr Subword half(bool high) { return {high ? 16U : 0U, 16}; }
-
-  /// From one of SDWA's selects: four bytes, two halves, the whole.
-  static constexpr Subword selected(unsigned select) {
-    if (select < 4) return {8 * select, 8};
-    return select < 6 ? half(select == 5) : Subword{0, 32};
-  }
-
-  uint32_t mask() const { return static_cast<uint32_t>((uint64_t{1} << width) - 1) << offset; }
-  uint32_t get(uint32_t word) const { return (word & mask()) >> offset; }
-  void set(uint32_t& word, uint32_t value) const {
-    word = (word & ~mask()) | (value << offset & mask());
-  }
-};
 
 inline Slot extract(Builder& b, Slot from, Subword part, bool sign_extend = false) {
   if (part.width == 32) return from;
@@ -34,6 +14,12 @@ inline Slot extract(Builder& b, Slot from, Subword part, bool sign_extend = fals
   }
   return b.apply(sign_extend ? "v_bfe_i32" : "v_bfe_u32",
                  {from, b.constant_row(part.offset), b.constant_row(part.width)});
+}
+
+/// Sets a field of a scalar to the low bits of another.
+inline void set_field(Builder& b, Slot scalar, Subword field, ir::Use value) {
+  b.call({{value, ir::scalars(scalar)}, {ir::scalars(scalar)}},
+         [=](Wave& wave) { field.set(wave.frame[scalar], wave.frame[value.first]); });
 }
 
 /// `into`, with the low bits of `value` in place of `part`.

@@ -1,24 +1,17 @@
 #pragma once
 
-#include "sim/access/texel_access.h"
-#include "sim/lowering/announce.h"
 #include "sim/lowering/memory.h"
 
 namespace gfxsim::sim {
 
-/// The data of a formatted buffer or image instruction, which starts in the row `first`.
-inline TexelAccess texel_access(Builder& b, isa::AccessKind kind, Slot first, unsigned components,
-                                bool halves) {
+/// The data of a formatted buffer or image instruction.
+inline ir::Texels texels_of(const Builder& b, unsigned components, bool halves) {
   const isa::Target& target = b.target();
-  return {.kind = kind,
-          .registers = {.first = first,
-                        .components = static_cast<uint8_t>(components),
-                        .halves = halves,
-                        .packed = halves && !target.has(isa::Feature::unpacked_d16),
-                        .keeps_rest = !loads_whole_registers(b),
-                        .repeats_first = target.generation >= isa::Generation::gfx12},
-          .site = new_site(b),
-          .announcer = find_announcer(b)};
+  return {.components = static_cast<uint8_t>(components),
+          .halves = halves,
+          .packed = halves && !target.has(isa::Feature::unpacked_d16),
+          .keeps_rest = !loads_whole_registers(b),
+          .repeats_first = target.generation >= isa::Generation::gfx12};
 }
 
 /// The first register that a load writes or a store reads.

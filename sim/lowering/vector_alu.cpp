@@ -92,7 +92,7 @@ class Application {
         slots.add(row);
       }
     }
-    emit_rounded(b_, rounding, body, slots);
+    b_.emit(body, slots, rounding);
     return value;
   }
 

@@ -1,12 +1,13 @@
 // D = A * B + C, as one fused rank-1 update for each k in turn. Eigen's own product would sum in an
 // order that depends on the host.
 
+#include "sim/matrix/multiply.h"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "sim/matrix/packing.h"
-#include "sim/semantics/define.h"
 
 // Each back end has an Eigen of its own, so that the linker cannot mix their inline functions.
 #define Eigen GFXSIM_BACKEND
@@ -215,6 +216,8 @@ void saturate_overflows(const Product& product, Values<float>& values) {
   pack(wave, product.d, values.d);
 }
 
+}  // namespace
+
 const Exit* product_handler(Wave& wave, const MicroOp* op) {
   const auto& product = *static_cast<const Product*>(op->detail);
   if (product.accumulates_in_place(wave.lanes())) {
@@ -225,7 +228,4 @@ const Exit* product_handler(Wave& wave, const MicroOp* op) {
   return run_next(wave, op);
 }
 
-OP(matrix_product) = product_handler;
-
-}  // namespace
 }  // namespace gfxsim::sim::GFXSIM_BACKEND

@@ -39,10 +39,13 @@ struct Tile {
   std::vector<uint16_t> places;
 
   bool has_modifiers() const { return flushed || abs || neg[0] || neg[1]; }
+  unsigned row_count() const {
+    return (first_bit + (items - 1) * stride + bits_of(element) + 31) / 32;
+  }
   const uint16_t* band(unsigned index) const { return places.data() + index * steps; }
 };
 
-/// A matrix instruction with every field resolved. It is the detail of a `matrix_product` micro-op.
+/// A matrix instruction with every field resolved.
 struct Product {
   Shape shape;
   bool saturates = false;  // instead of wrapping, or of overflowing to infinity

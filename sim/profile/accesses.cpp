@@ -30,8 +30,7 @@ unsigned deepest_bank(unsigned bank_count, const AccessEvent& event, uint64_t la
 }  // namespace
 
 Use lds_passes(const isa::LdsBanks& banks, const AccessEvent& event) {
-  if (event.registers.form == DataRegisters::Form::none || event.bytes > kWidestLdsAccess)
-    return {};
+  if (event.access->data_form() == ir::DataForm::none || event.bytes > kWidestLdsAccess) return {};
   Use passes;
   const auto serve = [&](uint64_t group) {
     const uint64_t lanes = group & event.lanes;

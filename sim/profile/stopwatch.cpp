@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "decoder/printer.h"
-#include "sim/lowering/builder.h"
+#include "sim/passes/probes.h"
 #include "sim/profile/accesses.h"
 #include "sim/profile/stalls.h"
 #include "sim/state/align.h"
@@ -39,17 +39,17 @@ struct Plan {
   Cause cause = Cause::issue;
 };
 
-Plan plan_of(const Builder& b, KernelProfile& launch) {
-  const isa::Operation& operation = b.instruction().operation();
-  Row& row = launch.rows[b.offset()];
-  const uint64_t cycles = b.issued_after().cycles - b.issued_before().cycles;
-  Plan plan{b.offset(), &row.counts, CounterUse(Site(b.offset(), b.instruction())), cycles,
-            cycles * (isa::slowdown_of(b.target(), operation) - 1)};
+Plan plan_of(const Probes& probes, KernelProfile& launch) {
+  const isa::Operation& operation = probes.instruction().operation();
+  Row& row = launch.rows[probes.offset()];
+  const uint64_t cycles = probes.step().after.cycles - probes.step().before.cycles;
+  Plan plan{probes.offset(), &row.counts, CounterUse(Site(probes.offset(), probes.instruction())),
+            cycles, cycles * (isa::slowdown_of(probes.context().target, operation) - 1)};
   if (operation.name == "s_nop") plan.cause = Cause::nop;
   if (operation.name == "s_sleep") plan.cause = Cause::sleep;
   if (operation.unit == Unit::matrix) plan.cause = Cause::matrix;
 
-  row.text = decoder::to_text(b.instruction());
+  row.text = decoder::to_text(probes.instruction());
   row.kind = kind_of(operation, plan.counters.traffic);
   row.uses_lanes = operation.implicit_uses.contains(isa::Implicit::exec) &&
                    isa::EnumSet<Unit>{Unit::valu, Unit::lds, Unit::vmem}.contains(operation.unit);
@@ -165,16 +165,13 @@ class Stopwatch : public Observer {
  public:
   Stopwatch(KernelProfile& launch, const isa::Timing& timing) : launch_(launch), timing_(timing) {}
 
-  void before(Builder& b) override {
-    b.call([this, plan = plan_of(b, launch_)](Wave& wave) {
+  void subscribe(Probes& probes) override {
+    probes.before([this, plan = plan_of(probes, launch_)](Wave& wave) {
       watch_of<GroupClocks>(wave)[wave].issue(plan, wave.exec());
     });
-  }
-
-  AccessListener listen(const Builder& /*b*/) override {
-    return [this](Wave& wave, const AccessEvent& event) {
+    probes.on_every_access([this](Wave& wave, const AccessEvent& event) {
       watch_of<GroupClocks>(wave)[wave].access(event, wave.lanes());
-    };
+    });
   }
 
   std::unique_ptr<Watch> new_watch(Workgroup& group) override {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "isa/timing.h"
-#include "sim/lowering/observer.h"
+#include "sim/passes/observer.h"
 #include "sim/profile/profile.h"
 
 namespace gfxsim::sim::profile {

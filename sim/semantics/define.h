@@ -51,11 +51,6 @@ struct Definition {
     return body;
   }
 
-  /// A step that is not a pure function, but is still worth building for each back end.
-  constexpr Body operator=(Handler* handler) const {
-    return {name, {}, {}, {handler}, traits, kScalar};
-  }
-
   constexpr Body operator=(const Body& other) const {
     Body body = other;
     body.name = name;

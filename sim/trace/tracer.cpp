@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "sim/checks/register_slots.h"
-#include "sim/lowering/builder.h"
-#include "sim/lowering/mode_changes.h"
+#include "sim/passes/probes.h"
 #include "sim/report/diagnostic.h"
 #include "sim/trace/changes.h"
 #include "sim/trace/metadata.h"
@@ -38,10 +37,10 @@ class Tracer::OpenLaunch {
 
   void follow(const Memory& memory) { changes.emplace(memory, code_, base_); }
 
-  uint32_t add_site(const Builder& b) {
-    unwritten_.sites.push_back({b.offset(), decoder::to_text(b.instruction()),
-                                b.issued_after().cycles - b.issued_before().cycles,
-                                lines_.find(entry_ + b.offset())});
+  uint32_t add_site(const Probes& probes) {
+    unwritten_.sites.push_back({probes.offset(), decoder::to_text(probes.instruction()),
+                                probes.step().after.cycles - probes.step().before.cycles,
+                                lines_.find(entry_ + probes.offset())});
     return site_count_++;
   }
 
@@ -113,17 +112,17 @@ struct Plan {
   bool chooses_results = false;  // by M0, so they are found by what has changed
 };
 
-Plan plan_of(const Builder& b, Tracer::OpenLaunch& launch) {
-  Plan plan{.address = b.address(), .before = b.issued_before()};
-  if (!launch.filter.passes(b.offset())) return plan;
-  plan.site = launch.add_site(b);
-  if (is_skipped(b.instruction(), b.mode())) return plan;
-  const std::string_view name = b.instruction().operation().name;
-  plan.chooses_results =
-      std::ranges::any_of(std::array{"movreld", "movrelsd", "swaprel"},
-                          [&](const char* part) { return name.find(part) != name.npos; });
+Plan plan_of(const Probes& probes, Tracer::OpenLaunch& launch) {
+  Plan plan{.address = probes.step().address, .before = probes.step().before};
+  if (!launch.filter.passes(probes.offset())) return plan;
+  plan.site = launch.add_site(probes);
+  if (probes.step().is_skipped) return plan;
+  plan.chooses_results = std::ranges::any_of(probes.ops(), [](const ir::Op& op) {
+    const auto* move = ir::op_if<ir::RelativeMove, ir::Move>(op);
+    return move != nullptr && !move->to.is_fixed();
+  });
   if (plan.chooses_results) return plan;
-  const Footprint footprint(b.instruction());
+  const Footprint footprint(probes.instruction());
   for (const RegisterUse& use : footprint.writes()) {
     for (unsigned number = use.first; number < use.end(); ++number) plan.results.push_back(number);
   }
@@ -232,17 +231,14 @@ class TraceObserver : public Observer {
   TraceObserver(Tracer::OpenLaunch& launch, const FrameLayout& layout)
       : launch_(launch), layout_(layout) {}
 
-  void before(Builder& b) override {
-    b.call([this, plan = plan_of(b, launch_)](Wave& wave) {
+  void subscribe(Probes& probes) override {
+    probes.before([this, plan = plan_of(probes, launch_)](Wave& wave) {
       watch_of<GroupTrace>(wave).issue(wave, plan);
     });
-  }
-
-  AccessListener listen(const Builder& b) override {
-    if (!launch_.filter.passes(b.offset())) return nullptr;
-    return [this](Wave& wave, const AccessEvent& event) {
+    if (!launch_.filter.passes(probes.offset())) return;
+    probes.on_every_access([this](Wave& wave, const AccessEvent& event) {
       watch_of<GroupTrace>(wave).access(wave, event);
-    };
+    });
   }
 
   std::unique_ptr<Watch> new_watch(Workgroup& group) override {

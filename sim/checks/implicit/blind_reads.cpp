@@ -39,13 +39,13 @@ bool only_passes_on(const Instruction& reader, const RegisterUse& copy, const Re
 }
 
 /// Follows the code after a save, as far as it is straight, to the first reader of the copy.
-bool is_kept_for_later(const Builder& b, const RegisterUse& state) {
-  const Footprint save(b.instruction());
+bool is_kept_for_later(const Probes& probes, const RegisterUse& state) {
+  const Footprint save(probes.instruction());
   if (save.writes().empty()) return true;
-  uint64_t address = b.next_address();
+  uint64_t address = probes.step().address + probes.instruction().words().size_bytes();
   for (unsigned i = 0; i < kLookAhead; ++i) {
     Instruction next;
-    if (b.context().decoder.decode(b.context().code_at(address), next) !=
+    if (probes.context().decoder.decode(probes.context().code_at(address), next) !=
             decoder::DecodeStatus::ok ||
         is_any(next, {"s_endpgm"})) {
       return false;
@@ -65,15 +65,16 @@ bool is_kept_for_later(const Builder& b, const RegisterUse& state) {
 
 }  // namespace
 
-bool is_blind_read(const Builder& b, const RegisterUse& read) {
-  const Instruction& instruction = b.instruction();
+bool is_blind_read(const Probes& probes, const RegisterUse& read) {
+  const Instruction& instruction = probes.instruction();
   // s_set_gpr_idx_on and s_barrier_signal_isfirst read only what they leave as it was.
   if (instruction.operation().unit == isa::Unit::control &&
       read.way == RegisterUse::Way::implicit && Footprint(instruction).writes(read)) {
     return true;
   }
   if (read.overlaps({slot::kVcc, 2}) && merges_masks(instruction)) return true;
-  return is_spill(instruction, read) || (is_save(instruction, read) && is_kept_for_later(b, read));
+  return is_spill(instruction, read) ||
+         (is_save(instruction, read) && is_kept_for_later(probes, read));
 }
 
 }  // namespace gfxsim::sim

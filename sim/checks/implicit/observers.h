@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "sim/lowering/observer.h"
+#include "sim/passes/observer.h"
 
 /// The two halves of the `implicit` check.
 namespace gfxsim::sim {

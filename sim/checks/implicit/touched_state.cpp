@@ -15,14 +15,22 @@ ImplicitSet state_among(std::span<const RegisterUse> uses) {
   return state;
 }
 
-ImplicitSet state_among(std::span<const Port> ports, const Slot* slots) {
+ImplicitSet state_among(std::span<const ir::Use> uses) {
   ImplicitSet state;
-  for (const Port& port : ports) {
-    for (unsigned word = 0; word < port.slots(); ++word, ++slots) {
-      if (port.kind != Port::Kind::immediate) state = state | state_at(*slots);
-    }
+  for (const ir::Use& use : uses) {
+    for (unsigned i = 0; i < use.count; ++i) state = state | state_at(use.first + i);
   }
   return state;
+}
+
+/// Lanes that DPP disables leave EXEC for the length of the instruction.
+bool borrows_exec(const decoder::Instruction& instruction) {
+  return instruction.descriptor().modifier == isa::FormatModifier::dpp;
+}
+
+/// Such an operation declares all that it might write, and not what it will.
+bool chooses_writes(const ir::Op& op) {
+  return std::holds_alternative<ir::Helper>(op) || ir::op_if<ir::RelativeMove, ir::Move>(op);
 }
 
 }  // namespace
@@ -46,25 +54,17 @@ TouchedState declared_state(const Footprint& footprint) {
   return {state_among(footprint.reads()), state_among(footprint.writes())};
 }
 
-bool borrows_exec(const decoder::Instruction& instruction) {
-  return instruction.descriptor().modifier == isa::FormatModifier::dpp ||
-         instruction.operation().unit == isa::Unit::smem;  // an atomic runs as one lane
+bool may_write_more(const decoder::Instruction& instruction, std::span<const ir::Op> ops) {
+  return borrows_exec(instruction) || std::ranges::any_of(ops, chooses_writes);
 }
 
-TouchedState state_in_slots(const decoder::Instruction& instruction, const Block& block,
-                            size_t first_op) {
+TouchedState state_in(const decoder::Instruction& instruction, std::span<const ir::Op> ops) {
   TouchedState touched;
-  for (size_t i = first_op; i < block.ops.size(); ++i) {
-    const Slot* slots = block.ops[i].slots.data();
-    const Body* body = block.bodies[i];
-    if (body == nullptr) {
-      touched.read = touched.read | state_at(slots[0]);  // what a branch tests
-      continue;
-    }
-    touched.read = touched.read | state_among(body->inputs, slots);
-    touched.written =
-        touched.written | state_among(body->outputs, slots + slot_count(body->inputs));
-    if (!body->scalar) touched.read.insert(Implicit::exec);
+  for (const ir::Op& op : ops) {
+    const ir::Effects effects = effects_of(op, instruction.wave_size());
+    if (std::holds_alternative<ir::Pure>(op) || std::holds_alternative<ir::Exit>(op))
+      touched.read = touched.read | state_among(effects.reads);
+    if (!chooses_writes(op)) touched.written = touched.written | state_among(effects.writes);
   }
   if (borrows_exec(instruction)) {
     touched.read.erase(Implicit::exec);

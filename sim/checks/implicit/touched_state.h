@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/checks/footprint.h"
-#include "sim/lowering/block.h"
+#include "sim/ir/op.h"
 
 namespace gfxsim::sim {
 
@@ -16,12 +16,11 @@ isa::ImplicitSet state_at(unsigned number);
 /// What an instruction's descriptor lists, or its fields name.
 TouchedState declared_state(const Footprint& footprint);
 
-/// What the slots of an instruction's micro-ops name: those of `block` from `first_op` on. That
-/// leaves out whatever a handler reaches by itself.
-TouchedState state_in_slots(const decoder::Instruction& instruction, const Block& block,
-                            size_t first_op);
+/// What an instruction's operations say that they touch. It counts the reads of bodies and
+/// branches, and the writes of all operations but those for which `may_write_more` holds.
+TouchedState state_in(const decoder::Instruction& instruction, std::span<const ir::Op> ops);
 
-/// Whether the instruction's micro-ops change EXEC for their own ends, and then put it back.
-bool borrows_exec(const decoder::Instruction& instruction);
+/// Whether only running them shows what the operations write.
+bool may_write_more(const decoder::Instruction& instruction, std::span<const ir::Op> ops);
 
 }  // namespace gfxsim::sim

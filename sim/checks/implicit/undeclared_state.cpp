@@ -5,8 +5,7 @@
 #include "sim/checks/implicit/observers.h"
 #include "sim/checks/implicit/touched_state.h"
 #include "sim/checks/tally.h"
-#include "sim/lowering/builder.h"
-#include "sim/lowering/moves.h"
+#include "sim/passes/probes.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -39,6 +38,10 @@ struct Snapshot {
         m0(wave.frame[slot::kM0]),
         mode(wave.mode.bits) {}
 
+  static std::vector<ir::Use> reads() {
+    return {ir::scalars(slot::kVcc, 2), ir::scalars(slot::kFlatScratch, 2), ir::kScc, ir::kM0};
+  }
+
   ImplicitSet differences(const Snapshot& other) const {
     ImplicitSet changed;
     if (exec != other.exec) changed.insert(Implicit::exec);
@@ -63,39 +66,19 @@ struct Before : Watch {
   Snapshot snapshot;
 };
 
-/// Whether slots tell all that the instruction writes.
-bool writes_only_slots(const Builder& b) {
-  const decoder::Descriptor& descriptor = b.instruction().descriptor();
-  if (borrows_exec(b.instruction())) return false;
-  return descriptor.is_pair() || descriptor.format == isa::Format::sopp ||
-         find_body(b.context().backend, descriptor.operation->name) != nullptr;
-}
-
 /// A regular instruction is judged once, as it is lowered. Only the others cost time when they run.
 class UndeclaredState : public Observer {
  public:
-  void before(Builder& b) override {
-    is_compared_ = !writes_only_slots(b);
-    if (is_compared_) {
-      b.call([this](Wave& wave) { watch_of<Before>(wave).snapshot = Snapshot(wave); });
-    }
-    first_op_ = b.block().ops.size();
-  }
-
-  void after(Builder& b) override {
-    const TouchedState declared = declared_state(Footprint(b.instruction()));
-    const TouchedState touched = state_in_slots(b.instruction(), b.block(), first_op_);
-    // What an instruction writes in part, or only sometimes, is an input of its micro-ops too.
-    report_first(b, kUndeclaredRead, touched.read - declared.read - declared.written);
-    check_relative_source(b, declared.read);
-    if (!is_compared_) {
-      report_first(b, kUndeclaredWrite, touched.written - declared.written);
-    } else if (b.falls_through()) {
-      b.call([this, declared, offset = b.offset()](Wave& wave) {
-        const ImplicitSet changed =
-            Snapshot(wave).differences(watch_of<Before>(wave).snapshot) - declared.written;
-        if (!changed.empty()) report(wave, offset, kUndeclaredWrite, changed);
-      });
+  void subscribe(Probes& probes) override {
+    const TouchedState declared = declared_state(Footprint(probes.instruction()));
+    const TouchedState touched = state_in(probes.instruction(), probes.ops());
+    // What an instruction writes in part, or only sometimes, is an input of its operations too.
+    report_first(probes, kUndeclaredRead, touched.read - declared.read - declared.written);
+    check_relative_source(probes, declared.read);
+    if (may_write_more(probes.instruction(), probes.ops())) {
+      compare_around(probes, declared.written);
+    } else {
+      report_first(probes, kUndeclaredWrite, touched.written - declared.written);
     }
   }
 
@@ -104,40 +87,37 @@ class UndeclaredState : public Observer {
   }
 
  private:
-  void report_first(Builder& b, std::string_view rule, ImplicitSet state) const {
+  static void report_first(Probes& probes, std::string_view rule, ImplicitSet state) {
     if (state.empty()) return;
-    call_first(
-        b, [rule, state, offset = b.offset()](Wave& wave) { report(wave, offset, rule, state); });
+    probes.before([=, offset = probes.offset()](Wave& wave) { report(wave, offset, rule, state); });
   }
 
-  /// No slot shows what a scalar relative move reads, since M0 decides that.
-  void check_relative_source(Builder& b, ImplicitSet declared) const {
-    const RelativeMove* move = nullptr;
-    for (size_t i = first_op_; move == nullptr && i < b.block().ops.size(); ++i) {
-      move = move_in<RelativeMove>(b.block().ops[i]);
+  /// M0 decides what a scalar relative move reads.
+  static void check_relative_source(Probes& probes, ImplicitSet declared) {
+    for (const ir::Op& op : probes.ops()) {
+      const auto* move = ir::op_if<ir::RelativeMove, ir::Move>(op);
+      if (move == nullptr || move->is_vector()) continue;
+      const auto check = [move = *move, declared, offset = probes.offset()](Wave& wave) {
+        ImplicitSet read;
+        move.for_each_word(wave,
+                           [&](Slot source, Slot /*result*/) { read = read | state_at(source); });
+        if (!(read - declared).empty()) report(wave, offset, kUndeclaredRead, read - declared);
+      };
+      probes.before(check, {ir::kM0});
     }
-    if (move == nullptr || move->register_0 >= slot::kRows) return;
-    call_first(b, [move, declared, offset = b.offset()](Wave& wave) {
-      ImplicitSet read;
-      move->for_each_word(wave,
-                          [&](Slot source, Slot /*result*/) { read = read | state_at(source); });
-      if (!(read - declared).empty()) report(wave, offset, kUndeclaredRead, read - declared);
-    });
   }
 
-  /// Ahead of the instruction's own micro-ops, which may leave the block.
-  void call_first(Builder& b, auto function) const {
-    b.call(function);
-    const auto move_last_first = [&](auto& all) {
-      std::rotate(all.begin() + first_op_, all.end() - 1, all.end());
+  void compare_around(Probes& probes, ImplicitSet declared) const {
+    if (!probes.step().falls_through) return;
+    probes.before([this](Wave& wave) { watch_of<Before>(wave).snapshot = Snapshot(wave); },
+                  Snapshot::reads());
+    const auto compare = [this, declared, offset = probes.offset()](Wave& wave) {
+      const ImplicitSet changed =
+          Snapshot(wave).differences(watch_of<Before>(wave).snapshot) - declared;
+      if (!changed.empty()) report(wave, offset, kUndeclaredWrite, changed);
     };
-    move_last_first(b.block().ops);
-    move_last_first(b.block().bodies);
+    probes.after(compare, Snapshot::reads());
   }
-
-  // Of the instruction that is being lowered.
-  size_t first_op_ = 0;
-  bool is_compared_ = false;
 };
 
 }  // namespace

@@ -57,19 +57,19 @@ struct Written : Watch {
 /// Only a block's first write of a register, and the reads before it, cost time when they run.
 class UnwrittenState : public Observer {
  public:
-  void before(Builder& b) override {
-    if (b.starts_block()) written_in_block_ = {};
-    const Footprint footprint(b.instruction());
+  void subscribe(Probes& probes) override {
+    if (probes.starts_block()) written_in_block_ = {};
+    const Footprint footprint(probes.instruction());
     for (const RegisterUse& read : footprint.reads()) {
-      if (!(words_of(read) - written_in_block_).empty() && !is_blind_read(b, read)) {
-        check_read(b, read, footprint.reads({slot::kExec}));
+      if (!(words_of(read) - written_in_block_).empty() && !is_blind_read(probes, read)) {
+        check_read(probes, read, footprint.reads({slot::kExec}));
       }
     }
     Words written;
     for (const RegisterUse& write : footprint.writes()) written = written | words_of(write);
     if ((written - written_in_block_).empty()) return;
     written_in_block_ = written_in_block_ | written;
-    b.call([this, written](Wave& wave) { written_by(wave) = written_by(wave) | written; });
+    probes.before([this, written](Wave& wave) { written_by(wave) = written_by(wave) | written; });
   }
 
   std::unique_ptr<Watch> new_watch(Workgroup& group) override {
@@ -79,14 +79,14 @@ class UnwrittenState : public Observer {
  private:
   Words& written_by(const Wave& wave) const { return watch_of<Written>(wave).by_wave[wave.index]; }
 
-  void check_read(Builder& b, const RegisterUse& read, bool reads_exec) const {
+  void check_read(Probes& probes, const RegisterUse& read, bool reads_exec) const {
     const Words words = words_of(read);
     const Tracked* tracked = std::ranges::find_if(
         kTracked, [&](const Tracked& each) { return !(each.words & words).empty(); });
-    const bool needs_all = needs_every_word(b.instruction(), read);
-    const isa::Unit unit = b.instruction().operation().unit;
+    const bool needs_all = needs_every_word(probes.instruction(), read);
+    const isa::Unit unit = probes.instruction().operation().unit;
     const bool is_by_lane = reads_exec && unit != isa::Unit::salu && unit != isa::Unit::control;
-    b.call([=, this, offset = b.offset()](Wave& wave) {
+    probes.before([=, this, offset = probes.offset()](Wave& wave) {
       const Words missing = words - written_by(wave);
       if (missing.empty() || (!needs_all && missing != words) || (is_by_lane && wave.exec() == 0))
         return;

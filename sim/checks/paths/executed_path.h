@@ -9,8 +9,8 @@
 
 #include "sim/checks/path_check.h"
 #include "sim/checks/tally.h"
-#include "sim/lowering/builder.h"
-#include "sim/lowering/observer.h"
+#include "sim/passes/observer.h"
+#include "sim/passes/probes.h"
 
 namespace gfxsim::sim {
 
@@ -21,15 +21,17 @@ class ExecutedPath : public Observer {
  public:
   explicit ExecutedPath(Rules rules) : rules_(std::move(rules)) {}
 
-  void before(Builder& b) override {
-    if (b.starts_block() || ends_stretch(*stretch_->sites.back())) {
-      stretch_ = std::make_shared<Stretch>(b.block().is_transient ? 0 : ++stretch_count_);
-      b.call([this, stretch = stretch_](Wave& wave) {
+  void subscribe(Probes& probes) override {
+    if (probes.starts_block() || ends_stretch(*stretch_->sites.back())) {
+      stretch_ = std::make_shared<Stretch>(probes.block().is_transient ? 0 : ++stretch_count_);
+      probes.before([this, stretch = stretch_](Wave& wave) {
         watch_of<Automaton>(wave).enter(*stretch, wave);
       });
     }
-    const SiteKey key{b.offset(), b.mode().index_control, b.instruction().vgpr_msb()};
-    stretch_->sites.push_back(&sites_.try_emplace(key, b.offset(), b.instruction()).first->second);
+    const SiteKey key{probes.offset(), probes.block().mode.index_control,
+                      probes.instruction().vgpr_msb()};
+    stretch_->sites.push_back(
+        &sites_.try_emplace(key, probes.offset(), probes.instruction()).first->second);
   }
 
   std::unique_ptr<Watch> new_watch(Workgroup& group) override {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "sim/lowering/context.h"
-#include "sim/lowering/observer.h"
+#include "sim/passes/observer.h"
 
 namespace gfxsim::sim {
 

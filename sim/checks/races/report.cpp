@@ -70,7 +70,7 @@ void report(const Wave& wave, const Accessor& accessor, const AccessEvent& event
               earlier.group,
               earlier.kind};
   Party second{{accessor.offset, wave.group->id, wave.index}, wave.group->ordinal, accessor.kind};
-  if (event.registers.form != DataRegisters::Form::scalars)
+  if (event.access->data_form() != ir::DataForm::scalars)
     second.place.lane = lane_at(event, conflict.address);
   // Which of two workgroups comes first is up to the threads, and must not show.
   if (!conflict.is_ordered && first.ordinal > second.ordinal) std::swap(first, second);

@@ -5,14 +5,14 @@
 #include <bit>
 #include <string_view>
 
-#include "sim/access/atomics.h"
+#include "sim/access/updates.h"
 #include "sim/checks/uninit/uses.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::sim::uninit {
 namespace {
 
-using Form = DataRegisters::Form;
+using Form = ir::DataForm;
 using isa::AccessKind;
 
 /// The unwritten bits of one dword of memory, or of the end of an access.
@@ -51,8 +51,7 @@ uint32_t of_update(std::string_view update, const std::array<UpdateWord, 2>& wor
 
 class Transfer {
  public:
-  Transfer(const Step& step, const AccessEvent& event, const isa::MemoryAccess& memory)
-      : step_(step), event_(event), memory_(memory) {}
+  Transfer(const Step& step, const AccessEvent& event) : step_(step), event_(event) {}
 
   void in_global_memory() const {
     if (event_.kind == AccessKind::load) {
@@ -62,9 +61,9 @@ class Transfer {
       return;
     }
     if (form() == Form::none) return;
-    check_stored(event_.registers.first);
-    if (event_.atomic == nullptr) return;
-    if (has_second_value(memory_.update)) check_stored(event_.atomic->second);
+    check_stored(access_.data);
+    if (!access_.atomic) return;
+    if (has_second_value(update_name())) check_stored(access_.atomic->second);
     clear_returned();
   }
 
@@ -81,7 +80,8 @@ class Transfer {
   }
 
  private:
-  Form form() const { return event_.registers.form; }
+  Form form() const { return access_.data_form(); }
+  std::string_view update_name() const { return access_.atomic->update.rule->name; }
   unsigned words() const { return divide_up(event_.bytes, 4); }
   unsigned bytes_of(unsigned word) const { return std::min(event_.bytes - 4 * word, 4U); }
 
@@ -131,14 +131,14 @@ class Transfer {
   }
 
   uint32_t extended(uint32_t unwritten) const {
-    const bool spreads = memory_.sign_extends && unwritten >> (8 * bytes_of(0) - 1) != 0;
+    const bool spreads = access_.sign_extends && unwritten >> (8 * bytes_of(0) - 1) != 0;
     return unwritten | (spreads ? ~low_bytes(bytes_of(0)) : 0);
   }
 
   /// A register gets the origin of its first unwritten lane, or better of one that is no padding.
   void load(auto source) const {
     for (unsigned word = 0; word < words(); ++word) {
-      const Slot first = register_of(event_.registers.first, word);
+      const Slot first = register_of(access_.data, word);
       std::optional<Origin> origin;
       for_each_lane(event_.lanes, [&](unsigned lane) {
         const Loaded loaded = source(event_.addresses[lane], word);
@@ -191,9 +191,9 @@ class Transfer {
   void store(MemoryShadow& shadow) const {
     shadow.mark_written(event_);
     if (form() > Form::scalars) return;
-    for_each_lane(suspect_lanes(event_.registers.first), [&](unsigned lane) {
+    for_each_lane(suspect_lanes(access_.data), [&](unsigned lane) {
       for (unsigned word = 0; word < words(); ++word) {
-        const Slot holder = register_of(event_.registers.first, word);
+        const Slot holder = register_of(access_.data, word);
         shadow.set(event_.addresses[lane] + 4 * word, bytes_of(word),
                    step_.frame.unwritten_bits(holder + lane), step_.origin(holder));
       }
@@ -203,31 +203,32 @@ class Transfer {
   // Atomics.
 
   void clear_returned() const {
-    if (const std::optional<Slot> result = event_.atomic->result) {
-      step_.frame.mark_written(register_of(*result, 0), words(), event_.lanes);
+    if (const std::optional<Slot> result = access_.atomic->result) {
+      step_.frame.mark_written(register_of(*result, 0), words(),
+                               form() == Form::scalars ? kAllBits : event_.lanes);
     }
   }
 
   void update(MemoryShadow& shadow) const {
-    const Atomic* atomic = event_.atomic;
-    if (atomic == nullptr) return;
-    const bool has_second = has_second_value(memory_.update);
-    if (suspect_lanes(atomic->access.data) == 0 &&
-        (!has_second || suspect_lanes(atomic->second) == 0) && shadow.is_all_written(event_)) {
+    const std::optional<ir::Atomic>& atomic = access_.atomic;
+    if (!atomic) return;
+    const bool has_second = has_second_value(update_name());
+    if (suspect_lanes(access_.data) == 0 && (!has_second || suspect_lanes(atomic->second) == 0) &&
+        shadow.is_all_written(event_)) {
       return clear_returned();
     }
     for_each_lane(event_.lanes,
                   [&](unsigned lane) { update_lane(shadow, *atomic, has_second, lane); });
   }
 
-  void update_lane(MemoryShadow& shadow, const Atomic& atomic, bool has_second,
+  void update_lane(MemoryShadow& shadow, const ir::Atomic& atomic, bool has_second,
                    unsigned lane) const {
     const uint64_t address = event_.addresses[lane];
     std::array<UpdateWord, 2> inputs;
     std::array<Loaded, 2> old;
     Origin origin;
     for (unsigned word = 0; word < words(); ++word) {
-      const Slot value = register_of(atomic.access.data, word) + lane;
+      const Slot value = register_of(access_.data, word) + lane;
       const Slot second = register_of(atomic.second, word) + lane;
       old[word] = read(shadow, address, word);
       inputs[word] = {old[word].unwritten,
@@ -238,7 +239,7 @@ class Transfer {
       if (inputs[word].value.unwritten != 0) origin = step_.origin(value);
     }
     for (unsigned word = 0; word < words(); ++word) {
-      shadow.set(address + 4 * word, 4, of_update(memory_.update, inputs, word), origin);
+      shadow.set(address + 4 * word, 4, of_update(update_name(), inputs, word), origin);
       if (!atomic.result) continue;
       step_.frame.set_word(register_of(*atomic.result, word) + lane, old[word].unwritten,
                            old[word].origin);
@@ -247,13 +248,13 @@ class Transfer {
 
   const Step& step_;
   const AccessEvent& event_;
-  const isa::MemoryAccess& memory_;
+  const ir::Access& access_ = *event_.access;
 };
 
 }  // namespace
 
-void follow_access(const Step& step, const AccessEvent& event, const isa::MemoryAccess& memory) {
-  const Transfer transfer(step, event, memory);
+void follow_access(const Step& step, const AccessEvent& event) {
+  const Transfer transfer(step, event);
   switch (event.space) {
     case Space::global: return transfer.in_global_memory();
     case Space::lds: return transfer.in(step.group.lds);

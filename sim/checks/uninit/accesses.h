@@ -1,17 +1,15 @@
 #pragma once
 
-#include "sim/access/buffer_access.h"
 #include "sim/access/event.h"
 #include "sim/checks/uninit/group_shadow.h"
 
 namespace gfxsim::sim::uninit {
 
-// Checks the addresses of an access. The rows of a load then count as written, until its events
-// say otherwise.
-void prepare_access(const Step& step, const VectorAccess& access);
-void prepare_access(const Step& step, const BufferAccess& access);
+/// Checks the addresses of each lane. The results then count as written, until its events say
+/// otherwise.
+void prepare_access(const Step& step, const ir::Access& access);
 
 /// Moves shadows between registers and memory, and checks what is stored to global memory.
-void follow_access(const Step& step, const AccessEvent& event, const isa::MemoryAccess& memory);
+void follow_access(const Step& step, const AccessEvent& event);
 
 }  // namespace gfxsim::sim::uninit

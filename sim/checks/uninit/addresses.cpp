@@ -1,3 +1,5 @@
+#include "sim/access/buffer.h"
+#include "sim/access/placement.h"
 #include "sim/checks/uninit/accesses.h"
 #include "sim/checks/uninit/uses.h"
 #include "sim/state/align.h"
@@ -5,19 +7,31 @@
 namespace gfxsim::sim::uninit {
 namespace {
 
-void clear_results(const Step& step, const VectorAccess& access, uint64_t lanes) {
-  if (access.kind != isa::AccessKind::load) return;
-  step.frame.mark_written(access.data, divide_up(access.bytes, 4), lanes);
+/// In a temporary, the lanes that the access leaves alone hold nothing that matters.
+void clear_result(const Step& step, const ir::Access& access, Slot first, uint64_t lanes) {
+  const bool is_whole = first < step.group.context.layout.vgpr(0);
+  step.frame.mark_written(first, access.words(), is_whole ? ~uint64_t{0} : lanes);
+}
+
+/// An atomic's result may take the place of its data, which its events have yet to check.
+void clear_unreached_results(const Step& step, const ir::Access& access) {
+  const Slot result = *access.atomic->result;
+  if (result < slot::kRows) return;
+  if (result < step.group.context.layout.vgpr(0)) return clear_result(step, access, result, 0);
+  if (step.frame.unwritten_lanes(result, access.words()) == 0) return;
+  const Placement placement(step.wave, access);
+  const uint64_t reached = placement.pieces().empty() ? 0 : placement.pieces().front().lanes;
+  clear_result(step, access, result, placement.lanes() & ~reached);
 }
 
 /// Leaves out those that are out of a raw buffer's range whatever their unwritten bits are.
-uint64_t lanes_that_may_reach(const Step& step, const BufferAccess& access) {
+uint64_t lanes_that_may_reach(const Step& step, const ir::Access& access) {
   const Buffer buffer(step.wave, access);
   if (!buffer.descriptor().is_bound) return 0;
   const std::optional<Buffer::Linear> linear = buffer.as_linear();
   uint64_t lanes = 0;
   for_each_lane(step.wave.exec(), [&](unsigned lane) {
-    const Slot word = access.plain.address_low + lane;
+    const Slot word = access.address_if<ir::BufferAddress>()->low + lane;
     const Bits offset{step.wave.frame[word], step.frame.unwritten_bits(word)};
     const bool is_outside = linear && uint64_t{offset.greatest()} + linear->added <= UINT32_MAX &&
                             offset.least() + linear->added >= linear->limit;
@@ -26,45 +40,48 @@ uint64_t lanes_that_may_reach(const Step& step, const BufferAccess& access) {
   return lanes;
 }
 
-void check_buffer_address(const Step& step, const BufferAccess& access) {
-  const Slot descriptor = access.descriptor;
-  const Slot index = access.index.value_or(access.plain.address_low);
+void check_address(const Step& step, const ir::Access& access, const ir::BufferAddress& address) {
+  const Slot descriptor = address.descriptor;
+  const Slot index = address.index.value_or(address.low);
   const FrameShadow& frame = step.frame;
-  const uint64_t unwritten_lanes = frame.unwritten_lanes(access.plain.address_low) |
-                                   frame.unwritten_lanes(access.plain.address_high) |
+  const uint64_t unwritten_lanes = frame.unwritten_lanes(address.low) |
+                                   frame.unwritten_lanes(address.high) |
                                    frame.unwritten_lanes(index);
-  uint32_t unwritten_bits = frame.unwritten_bits(access.scalar_offset);
+  uint32_t unwritten_bits = frame.unwritten_bits(address.scalar_offset);
   for (unsigned i = 0; i < 4; ++i) unwritten_bits |= frame.unwritten_bits(descriptor + i);
   if (((unwritten_lanes & step.wave.exec()) | unwritten_bits) == 0) return;
 
   // The third word is the size, which a 64-bit address ignores.
-  require_scalars(step, Use::address, descriptor + (access.addr64 ? 3 : 2), access.addr64 ? 1 : 2);
+  require_scalars(step, Use::address, descriptor + (address.addr64 ? 3 : 2),
+                  address.addr64 ? 1 : 2);
   const uint64_t lanes = lanes_that_may_reach(step, access);
   if (lanes == 0) return;
   require_scalars(step, Use::address, descriptor, 2);
-  require_scalars(step, Use::address, access.scalar_offset);
-  for (const Slot row : {access.plain.address_low, access.plain.address_high, index}) {
+  require_scalars(step, Use::address, address.scalar_offset);
+  for (const Slot row : {address.low, address.high, index}) {
     if (!require_row(step, Use::address, row, lanes)) return;
   }
 }
 
-}  // namespace
-
-void prepare_access(const Step& step, const VectorAccess& access) {
-  const uint64_t lanes = step.wave.lane_mask(access.mask);
-  if (lanes == 0) return;
-  const bool is_wide = !access.is_local();
-  require_scalars(step, Use::address, access.base, is_wide ? 2 : 1);
-  if (require_row(step, Use::address, access.address_low, lanes) && is_wide) {
-    require_row(step, Use::address, access.address_high, lanes);
-  }
-  clear_results(step, access, lanes);
+void check_address(const Step& step, const ir::LaneAddress& address, uint64_t lanes) {
+  const bool is_wide = !address.is_local();
+  require_scalars(step, Use::address, address.base, is_wide ? 2 : 1);
+  if (require_row(step, Use::address, address.low, lanes) && is_wide)
+    require_row(step, Use::address, address.high, lanes);
 }
 
-void prepare_access(const Step& step, const BufferAccess& access) {
-  if (step.wave.exec() == 0) return;
-  check_buffer_address(step, access);
-  clear_results(step, access.plain, step.wave.exec());
+}  // namespace
+
+void prepare_access(const Step& step, const ir::Access& access) {
+  const ir::DataForm form = access.data_form();
+  const uint64_t lanes = form == ir::DataForm::scalars ? 1 : step.wave.lane_mask(access.mask);
+  if (lanes == 0 || form == ir::DataForm::none) return;
+  if (const auto* address = access.address_if<ir::LaneAddress>())
+    check_address(step, *address, lanes);
+  if (const auto* address = access.address_if<ir::BufferAddress>())
+    check_address(step, access, *address);
+  if (access.kind == isa::AccessKind::load) clear_result(step, access, access.data, lanes);
+  if (access.atomic && access.atomic->result) clear_unreached_results(step, access);
 }
 
 }  // namespace gfxsim::sim::uninit

@@ -13,7 +13,7 @@ namespace gfxsim::sim::uninit {
 /// as exact as its meaning, which is stated nowhere here.
 class BodyTracer {
  public:
-  /// Gives the results their shadows. The micro-op itself has not yet run.
+  /// Gives the results their shadows. The operation itself has not yet run.
   void trace(const PureOp& pure, const Wave& wave, FrameShadow& shadow);
 
  private:

@@ -1,7 +1,5 @@
 // A step that only moves bits does the same to their shadows.
 
-#include "sim/lowering/moves.h"
-
 #include <vector>
 
 #include "sim/checks/uninit/shadow_builder.h"
@@ -10,9 +8,9 @@
 namespace gfxsim::sim::uninit {
 namespace {
 
-void follow(const Step& step, const Rearrangement& move) {
+void follow(const Step& step, const ir::Rearrangement& move) {
   if (step.wave.exec() == 0) return;
-  const auto& [from, to, arrange] = move;
+  const auto& [from, to, arrange, controls] = move;
   if (step.frame.unwritten_lanes(from.first, from.count) == 0)
     return step.frame.mark_written(to.first, to.count, ~uint64_t{0});
 
@@ -29,7 +27,7 @@ void follow(const Step& step, const Rearrangement& move) {
   for (size_t i = 0; i < results.size(); ++i) step.frame.set_word(to.first + i, results[i], origin);
 }
 
-void follow(const Step& step, const Spread& move) {
+void follow(const Step& step, const ir::Spread& move) {
   if (step.frame.unwritten_bits(move.value) == 0)
     return step.frame.mark_written(move.row, 1, ~uint64_t{0});
   for (unsigned lane = 0; lane < step.wave.lanes(); ++lane)
@@ -38,9 +36,8 @@ void follow(const Step& step, const Spread& move) {
 
 // The number of a register or of a lane is an address too.
 
-void follow(const Step& step, const RelativeMove& move) {
-  const bool is_vector = move.register_0 >= slot::kRows;
-  if (is_vector && step.wave.exec() == 0) return;
+void follow(const Step& step, const ir::RelativeMove& move) {
+  if (move.is_vector() && step.wave.exec() == 0) return;
   require_scalars(step, Use::address, slot::kM0, 1,
                   move.from.distance.mask() | move.to.distance.mask());
   move.for_each_word(step.wave,
@@ -48,34 +45,18 @@ void follow(const Step& step, const RelativeMove& move) {
   require_exec(step);
 }
 
-void follow(const Step& step, const LaneWrite& move) {
+void follow(const Step& step, const ir::LaneWrite& move) {
   require_scalars(step, Use::address, move.lane, 1, step.wave.lanes() - 1);
   step.frame.copy_word(move.value, move.destination(step.wave), step.offset);
 }
 
 }  // namespace
 
-void shadow_move(ShadowBuilder& s, const MicroOp& op) {
-  const auto add = [&](const auto* move) {
-    s.call([move](const Step& step) { follow(step, *move); });
-  };
-  if (const auto* move = move_in<Rearrangement>(op)) {
-    s.sets(move->to.first, move->to.count);
-    add(move);
-  } else if (const auto* relative = move_in<RelativeMove>(op)) {
-    s.reads(relative->from.first, relative->words);
-    s.sets(relative->to.first, relative->words);
-    add(relative);
-  } else if (const auto* write = move_in<LaneWrite>(op)) {
-    s.reads(write->value);
-    s.reads(write->lane);
-    s.sets(write->row);
-    add(write);
-  } else if (const auto* spread = move_in<Spread>(op)) {
-    s.reads(spread->value);
-    s.sets(spread->row);
-    add(spread);
-  }
+void shadow(const ShadowBuilder& s, const ir::Move& move) {
+  if (const auto* rearrangement = std::get_if<ir::Rearrangement>(&move))
+    check_steering(s, rearrangement->controls);
+  std::visit([&](const auto& each) { s.call([each](const Step& step) { follow(step, each); }); },
+             move);
 }
 
 }  // namespace gfxsim::sim::uninit

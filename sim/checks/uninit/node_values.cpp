@@ -35,16 +35,14 @@ void NodeValues::read_input(const Recording::Node& input, Lanes& result) {
     for (unsigned lane = 0; lane < lanes; ++lane) result[lane] = of_lane(lane);
   };
   const auto spread = [&](Word word) { std::fill_n(result.begin(), lanes_, word); };
-  const MicroOp& op = pure_->op;
+  const ir::Pure& op = pure_->op;
   if (input.primitive == Primitive::splat) return spread(input.immediate);
 
   const uint32_t* const words = frame_ + pure_->slot_of(input);
   switch (input.primitive) {
     case Primitive::input_uniform: return spread(*words);
-    case Primitive::input_immediate:
-      return spread(op.slots[input.immediate] | Word{op.slots[input.immediate + 1]} << 16);
-    case Primitive::input_table:
-      return fill([&](unsigned lane) { return static_cast<const Word*>(op.detail)[lane]; });
+    case Primitive::input_immediate: return spread(op.slots.immediate(input.immediate));
+    case Primitive::input_table: return fill([&](unsigned lane) { return (*op.table)[lane]; });
     case Primitive::input_bit:
       return fill(
           [&](unsigned lane) { return primitive::expand_mask(words[lane / 32], lane % 32); });

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/semantics/micro_op.h"
+#include "sim/ir/pure.h"
 #include "sim/semantics/recording.h"
 #include "sim/state/wave.h"
 
@@ -12,10 +12,10 @@ namespace gfxsim::sim::uninit {
 
 using Lanes = std::array<uint32_t, 64>;
 
-/// A micro-op whose body is a pure function.
+/// An operation, with the primitives that its body applies.
 struct PureOp {
   const Recording* recording;
-  MicroOp op;
+  ir::Pure op;
   bool scalar;
   int32_t offset;  // of its instruction
 
@@ -23,7 +23,7 @@ struct PureOp {
   Slot slot_of(const Recording::Node& input) const { return op.slots[input.immediate]; }
 };
 
-/// The intermediate values of a micro-op that is about to run. Few rules ask for any, so each is
+/// The intermediate values of an operation that is about to run. Few rules ask for any, so each is
 /// computed only on demand.
 class NodeValues {
  public:

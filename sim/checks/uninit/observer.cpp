@@ -1,118 +1,89 @@
 #include "sim/checks/uninit/observer.h"
 
 #include <algorithm>
-#include <vector>
 
-#include "sim/access/announcer.h"
-#include "sim/access/atomics.h"
-#include "sim/checks/register_slots.h"
 #include "sim/checks/uninit/accesses.h"
-#include "sim/checks/uninit/bit_rules.h"
 #include "sim/checks/uninit/products.h"
 #include "sim/checks/uninit/shadow_builder.h"
-#include "sim/lowering/mode_changes.h"
-#include "sim/state/align.h"
+#include "sim/checks/uninit/uses.h"
 
 namespace gfxsim::sim::uninit {
 namespace {
 
-using isa::AccessKind;
+ir::Effects effects_of(const ShadowBuilder& s) { return effects_of(s.op, s.layout().lanes()); }
 
-void note_slots(ShadowBuilder& s, const VectorAccess& access) {
-  const unsigned words = divide_up(access.bytes, 4);
-  s.reads(access.address_low);
-  s.reads(access.address_high);
-  access.kind == AccessKind::load ? s.sets(access.data, words) : s.reads(access.data, words);
+void shadow(const ShadowBuilder& s, const ir::Access& access) {
+  const bool checks_own_address = access.address_if<ir::LaneAddress>() != nullptr ||
+                                  access.address_if<ir::BufferAddress>() != nullptr;
+  if (!checks_own_address) check_steering(s, effects_of(s).reads);
+  s.call([access](const Step& step) { prepare_access(step, access); });
+  s.probes.on_access(
+      s.op, [&observer = s.observer, offset = s.offset()](Wave& wave, const AccessEvent& event) {
+        follow_access(observer.step(wave, offset), event);
+      });
 }
 
-void shadow_access(ShadowBuilder& s, const Announcement<VectorAccess>& announcement) {
-  const VectorAccess& access = announcement.access;
-  note_slots(s, access);
-  s.reads(access.base, 2);
-  if (const Atomic* atomic = announcement.event.atomic) {
-    s.reads(atomic->second, access.bytes / 4);
-    if (atomic->result) {
-      s.reads(*atomic->result, access.bytes / 4);  // a lane that takes no part keeps what it has
-      s.sets(*atomic->result, access.bytes / 4);
+void shadow(const ShadowBuilder& s, const ir::Matrix& matrix) {
+  s.call([product = matrix.product](const Step& step) { follow_product(step, *product); });
+}
+
+/// EXEC needs no check here, since it is checked whenever it changes.
+void shadow(const ShadowBuilder& s, const ir::Exit& exit) {
+  if (exit.condition == ir::Exit::Condition::always) return;
+  if (!s.is_register(exit.low) || exit.low == slot::kExec) return;
+  const unsigned count = exit.high == exit.low + 1 ? 2 : 1;
+  const auto check = [=, first = exit.low](const Step& step) {
+    require_decided(step, first, count);
+  };
+  s.probes.before(s.probe(check), {ir::scalars(exit.low, count)});
+}
+
+/// What plain C++ gives a register counts as written: a clock, a return address, a barrier's state.
+void mark_results(const ShadowBuilder& s, std::vector<ir::Use> results) {
+  if (results.empty()) return;
+  s.call([results = std::move(results)](const Step& step) {
+    for (const ir::Use& use : results) {
+      const bool is_masked = use.is_rows() && !use.in_all_lanes;
+      step.frame.mark_written(use.first, use.count, is_masked ? step.wave.exec() : ~uint64_t{0});
     }
-  }
-  s.call([&access](const Step& step) { prepare_access(step, access); });
+  });
 }
 
-void shadow_access(ShadowBuilder& s, const Announcement<BufferAccess>& announcement) {
-  const BufferAccess& access = announcement.access;
-  note_slots(s, access.plain);
-  s.reads(access.scalar_offset);
-  s.call([&access](const Step& step) { prepare_access(step, access); });
+void shadow(const ShadowBuilder& s, const ir::Sync& /*sync*/) {
+  mark_results(s, effects_of(s).writes);
 }
 
-void shadow_product(ShadowBuilder& s, const matrix::Product& product) {
-  s.sets(product.d.first_row, rows_of(product.d));
-  s.call([&product](const Step& step) { follow_product(step, product); });
+void shadow(const ShadowBuilder& s, const ir::Helper& helper) {
+  check_steering(s, helper.effects.reads);
+  std::vector<ir::Use> results = helper.effects.writes;
+  std::erase_if(results, [](const ir::Use& use) { return use.is_partial && !use.is_rows(); });
+  mark_results(s, std::move(results));
 }
 
-/// The other bodies that are no pure functions are accesses, which have been announced.
-void shadow(ShadowBuilder& s, const MicroOp& op, const Body* body) {
-  if (body == nullptr) {
-    shadow_move(s, op);
-  } else if (!body->outputs.empty()) {
-    shadow_pure_op(s, *body, op);
-  } else if (body->name == "announce") {
-    shadow_access(s, *static_cast<const Announcement<VectorAccess>*>(op.detail));
-  } else if (body->name == "announce_buffer") {
-    shadow_access(s, *static_cast<const Announcement<BufferAccess>*>(op.detail));
-  } else if (body->name == "matrix_product") {
-    shadow_product(s, *static_cast<const matrix::Product*>(op.detail));
-  }
-}
-
-/// What plain C++ gives a register is written: a clock, a return address, what a scalar load
-/// finds unless its event says otherwise.
-void write_other_results(ShadowBuilder& s) {
-  const decoder::Instruction& instruction = s.b.instruction();
-  const bool is_scalar_access = instruction.operation().unit == isa::Unit::smem;
-  const Footprint footprint(instruction);
-  for (const RegisterUse& result : footprint.writes()) {
-    const Slot first = slot_of(s.b.layout(), result.first);
-    if (result.first == kModeRegister || (s.is_set(first) && !is_scalar_access)) continue;
-    s.call([first, result](const Step& step) {
-      step.frame.mark_written(first, result.count,
-                              result.is_vector() ? step.wave.exec() : kAllBits);
-    });
-  }
-}
+void shadow(const ShadowBuilder& /*s*/, const ir::Raise& /*raise*/) {}
 
 }  // namespace
 
-void ShadowObserver::after(Builder& b) {
-  if (is_skipped(b.instruction(), b.mode())) return;
-  Block& block = b.block();
-  const size_t first = block.steps.back().first_op;
-  const std::vector ops(block.ops.begin() + first, block.ops.end());
-  const std::vector bodies(block.bodies.begin() + first, block.bodies.end());
-  block.ops.resize(first);
-  block.bodies.resize(first);
-
-  ShadowBuilder s(b, *this);
-  check_operands(s);
-  const size_t checked = block.ops.size();
-  for (size_t i = 0; i < ops.size(); ++i) {
-    shadow(s, ops[i], bodies[i]);
-    s.append(ops[i], bodies[i]);
+void check_steering(const ShadowBuilder& s, std::span<const ir::Use> reads) {
+  const bool needs_lanes = std::ranges::any_of(
+      reads, [](const ir::Use& read) { return read.is_rows() && !read.in_all_lanes; });
+  for (const ir::Use& read : reads) {
+    if (read.purpose == ir::Purpose::data || !s.is_register(read.first)) continue;
+    const Use use = read.purpose == ir::Purpose::branch ? Use::branch : Use::address;
+    s.probes.before(s.probe([=](const Step& step) {
+      const uint64_t lanes = step.wave.exec();
+      if (read.is_rows()) {
+        require_row(step, use, read.first, lanes, read.bits);
+      } else if (!needs_lanes || lanes != 0) {
+        require_scalars(step, use, read.first, read.count, read.bits);
+      }
+    }));
   }
-
-  // These are known only now, but must come before any event and any way out of the block.
-  const size_t end = block.ops.size();
-  write_other_results(s);
-  std::rotate(block.ops.begin() + checked, block.ops.begin() + end, block.ops.end());
-  std::rotate(block.bodies.begin() + checked, block.bodies.begin() + end, block.bodies.end());
 }
 
-AccessListener ShadowObserver::listen(const Builder& b) {
-  return [this, offset = static_cast<int32_t>(b.offset()),
-          &memory = b.instruction().operation().memory](Wave& wave, const AccessEvent& event) {
-    follow_access(step(wave, offset), event, memory);
-  };
+void ShadowObserver::subscribe(Probes& probes) {
+  for (const ir::Op& op : probes.ops())
+    std::visit([&](const auto& each) { shadow(ShadowBuilder{probes, op, *this}, each); }, op);
 }
 
 std::unique_ptr<Watch> ShadowObserver::new_watch(Workgroup& group) {

@@ -3,19 +3,18 @@
 #include <memory>
 
 #include "sim/checks/uninit/group_shadow.h"
-#include "sim/lowering/observer.h"
+#include "sim/passes/observer.h"
 #include "sim/semantics/recordings.h"
 
 namespace gfxsim::sim::uninit {
 
-/// The `uninit` check. Before each micro-op it puts one that does to the shadows what the other
-/// will do to the values. That moves an instruction's micro-ops, so it must be the last observer.
+/// The `uninit` check. Before each operation, a probe does to the shadows what that will do to the
+/// values.
 class ShadowObserver : public Observer {
  public:
   explicit ShadowObserver(const LoweringContext& context) : context_(context) {}
 
-  void after(Builder& b) override;
-  AccessListener listen(const Builder& b) override;
+  void subscribe(Probes& probes) override;
   std::unique_ptr<Watch> new_watch(Workgroup& group) override;
 
   Step step(Wave& wave, int32_t offset) const {

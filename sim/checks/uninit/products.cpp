@@ -37,8 +37,8 @@ class ProductShadow {
 
   bool has_written_inputs() const {
     const auto is_written = [&](const Tile& tile) {
-      return (step_.frame.unwritten_lanes(tile.first_row, rows_of(tile)) & all_lanes(tile.lanes)) ==
-             0;
+      return (step_.frame.unwritten_lanes(tile.first_row, tile.row_count()) &
+              all_lanes(tile.lanes)) == 0;
     };
     return is_written(product_.a) && is_written(product_.b) && is_written(product_.c) &&
            (!shape_.sparse || is_written(product_.indices)) &&
@@ -133,17 +133,13 @@ class ProductShadow {
 
 }  // namespace
 
-unsigned rows_of(const Tile& tile) {
-  return divide_up(tile.first_bit + (tile.items - 1) * tile.stride + bits_of(tile.element), 32);
-}
-
 void follow_product(const Step& step, const Product& product) {
   const ProductShadow shadow(step, product);
   const Tile& d = product.d;
   const bool keeps_unwritten_halves =
-      d.stride > bits_of(d.element) && step.frame.unwritten_lanes(d.first_row, rows_of(d)) != 0;
+      d.stride > bits_of(d.element) && step.frame.unwritten_lanes(d.first_row, d.row_count()) != 0;
   if (shadow.has_written_inputs() && !keeps_unwritten_halves) {
-    step.frame.mark_written(d.first_row, rows_of(d), all_lanes(d.lanes));
+    step.frame.mark_written(d.first_row, d.row_count(), all_lanes(d.lanes));
   } else {
     shadow.follow_elements();
   }

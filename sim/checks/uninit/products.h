@@ -5,8 +5,6 @@
 
 namespace gfxsim::sim::uninit {
 
-unsigned rows_of(const matrix::Tile& tile);
-
 /// An element of D depends on its row of A, its column of B and its own element of C, so the
 /// unwritten margins of a padded matrix spoil only the margins of the result.
 void follow_product(const Step& step, const matrix::Product& product);

@@ -1,4 +1,4 @@
-// Nearly every micro-op has only written inputs, and then its shadow just clears some summaries.
+// Nearly every operation has only written inputs, and then its shadow just clears some summaries.
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 namespace gfxsim::sim::uninit {
 namespace {
 
-/// How many cells of each kind a handler looks at. Those of a row count only in active lanes.
+/// How many cells of each kind a probe looks at. Those of a row count only in active lanes.
 struct Counts {
   unsigned rows;
   unsigned wholes;
@@ -28,34 +28,32 @@ struct Flow {
   PureOp pure;
 };
 
-[[gnu::noinline]] const Exit* trace(Wave& wave, const MicroOp* op) {
-  const Flow& flow = *static_cast<const Flow*>(op->detail);
+[[gnu::noinline]] void trace(const Flow& flow, Wave& wave) {
   const Step step = flow.observer->step(wave, flow.pure.offset);
   step.group.tracer.trace(flow.pure, wave, step.frame);
   require_exec(step);
-  return run_next(wave, op);
 }
 
 template <Counts kCounts>
-const Exit* follow(Wave& wave, const MicroOp* op) {
-  const Flow& flow = *static_cast<const Flow*>(op->detail);
-  uint64_t* const summaries = flow.observer->step(wave, 0).frame.summaries();
-  const uint64_t exec = wave.exec();
-  uint64_t unwritten = 0;
-  for (unsigned i = 0; i != kCounts.rows; ++i) unwritten |= summaries[flow.rows[i]];
-  unwritten &= exec;
-  for (unsigned i = 0; i != kCounts.wholes; ++i) unwritten |= summaries[flow.wholes[i]];
-  if (unwritten != 0) [[unlikely]] {
-    return trace(wave, op);
-  }
-  for (unsigned i = 0; i != kCounts.row_results; ++i) summaries[flow.row_results[i]] &= ~exec;
-  for (unsigned i = 0; i != kCounts.scalar_results; ++i) summaries[flow.scalar_results[i]] = 0;
-  return run_next(wave, op);
+ir::Callback follow(const Flow& flow) {
+  return [flow](Wave& wave) {
+    uint64_t* const summaries = flow.observer->step(wave, 0).frame.summaries();
+    const uint64_t exec = wave.exec();
+    uint64_t unwritten = 0;
+    for (unsigned i = 0; i != kCounts.rows; ++i) unwritten |= summaries[flow.rows[i]];
+    unwritten &= exec;
+    for (unsigned i = 0; i != kCounts.wholes; ++i) unwritten |= summaries[flow.wholes[i]];
+    if (unwritten != 0) [[unlikely]] {
+      return trace(flow, wave);
+    }
+    for (unsigned i = 0; i != kCounts.row_results; ++i) summaries[flow.row_results[i]] &= ~exec;
+    for (unsigned i = 0; i != kCounts.scalar_results; ++i) summaries[flow.scalar_results[i]] = 0;
+  };
 }
 
 struct Variant {
   Counts room;
-  Handler* handler;
+  ir::Callback (*probe_for)(const Flow&);
 };
 
 template <Counts... kRooms>
@@ -66,55 +64,44 @@ constexpr auto kVariants =
                 Counts{0, 4, 0, 5}, Counts{2, 0, 0, 2}, Counts{2, 2, 1, 2}, Counts{6, 2, 2, 2},
                 Counts{12, 12, 12, 12}>;
 
-Handler* handler_for(Counts needed) {
+const Variant& variant_for(Counts needed) {
   const auto fits = [&](const Variant& variant) {
     const Counts& room = variant.room;
     return needed.rows <= room.rows && needed.wholes <= room.wholes &&
            needed.row_results <= room.row_results && needed.scalar_results <= room.scalar_results;
   };
-  return std::ranges::find_if(kVariants, fits)->handler;
-}
-
-/// Calls `visit(slot, is_row)` for each scalar and each row that some ports stand for.
-void for_each_place(const Body& body, std::span<const Port> ports, const Slot* slots,
-                    unsigned halves, auto visit) {
-  for (const Port& port : ports) {
-    if (port.kind == Port::Kind::bit && !body.scalar) {
-      for (unsigned half = 0; half < halves; ++half) visit(*slots + half, false);
-    } else if (port.kind != Port::Kind::immediate) {
-      const bool is_row = !body.scalar && port.kind <= Port::Kind::real;
-      for (unsigned word = 0; word < port.slots(); ++word) visit(slots[word], is_row);
-    }
-    slots += port.slots();
-  }
+  return *std::ranges::find_if(kVariants, fits);
 }
 
 }  // namespace
 
-void shadow_pure_op(ShadowBuilder& s, const Body& body, const MicroOp& op) {
+void shadow(const ShadowBuilder& s, const ir::Pure& pure) {
+  const unsigned lanes = s.layout().lanes();
   // Spare places name a cell that is always written, or one that is never read.
   Flow flow{.observer = &s.observer,
-            .pure = {&s.observer.recording_of(body), op, body.scalar, s.offset()}};
-  flow.rows.fill(s.cell(s.b.layout().lane_ids()));
+            .pure = {&s.observer.recording_of(*pure.body), pure, pure.body->scalar, s.offset()}};
+  flow.rows.fill(cell_of(s.layout().lane_ids(), lanes));
   flow.wholes = flow.rows;
   flow.row_results.fill(slot::kSink);
   flow.scalar_results = flow.row_results;
 
   Counts counts{};
-  const unsigned halves = s.b.lanes() / 32;
-  for_each_place(body, body.inputs, op.slots.data(), halves, [&](Slot slot, bool is_row) {
-    if (s.is_constant(slot)) return;
-    s.reads(slot);
-    (is_row ? flow.rows[counts.rows++] : flow.wholes[counts.wholes++]) = s.cell(slot);
-  });
-  const Slot* const results = op.slots.data() + slot_count(body.inputs);
-  for_each_place(body, body.outputs, results, halves, [&](Slot slot, bool is_row) {
-    s.sets(slot);
-    (is_row ? flow.row_results[counts.row_results++]
-            : flow.scalar_results[counts.scalar_results++]) = s.cell(slot);
-  });
-
-  s.append({handler_for(counts), {}, s.b.keep(flow)});
+  ir::Effects effects = effects_of(s.op, lanes);
+  if (!pure.body->scalar) effects.reads.pop_back();  // EXEC, which is checked whenever it changes
+  for (const ir::Use& read : effects.reads) {
+    const bool is_masked = read.is_rows() && !read.in_all_lanes;
+    for (unsigned i = 0; i < read.count && !s.is_constant(read.first); ++i)
+      (is_masked ? flow.rows[counts.rows++] : flow.wholes[counts.wholes++]) =
+          cell_of(read.first, lanes) + i;
+  }
+  for (const ir::Use& write : effects.writes) {
+    for (unsigned i = 0; i < write.count; ++i) {
+      (write.is_rows() ? flow.row_results[counts.row_results++]
+                       : flow.scalar_results[counts.scalar_results++]) =
+          cell_of(write.first, lanes) + i;
+    }
+  }
+  s.probes.before(s.op, variant_for(counts).probe_for(flow));
 }
 
 }  // namespace gfxsim::sim::uninit

@@ -8,7 +8,7 @@
 namespace gfxsim::sim {
 namespace {
 
-using Kind = Exit::Kind;
+using Kind = ir::Exit::Kind;
 
 void nothing(Builder& /*b*/) {}
 
@@ -33,7 +33,8 @@ RULE(s_setkill) = [](Builder& b) {
 // There is always room, and the frame already has every register.
 RULE(s_alloc_vgpr) = [](Builder& b) {
   constexpr unsigned kMostVgprs = 256;
-  b.call([wanted = b.scalar(b.instruction().source(0))](Wave& wave) {
+  const Slot wanted = b.scalar(b.instruction().source(0));
+  b.call({{ir::scalars(wanted)}, {ir::kScc}}, [wanted](Wave& wave) {
     wave.frame[slot::kScc] = (wave.frame[wanted] & 511) <= kMostVgprs ? ~0U : 0;
   });
 };
@@ -63,14 +64,16 @@ RULE(s_cbranch_cdbgsys_and_user) = nothing;
 // Calls
 
 void save_next_address(Builder& b) {
-  b.call([result = b.scalar_destination(b.instruction().result(0)),
-          next = b.next_address()](Wave& wave) { wave.set_pair(result, next); });
+  const Slot result = b.scalar_destination(b.instruction().result(0));
+  b.call({.writes = {ir::scalars(result, 2)}},
+         [result, next = b.next_address()](Wave& wave) { wave.set_pair(result, next); });
 }
 
-void set_pc(Builder& b) {
-  b.call([source = b.scalar_pair(b.instruction().source(0))](Wave& wave) {
-    wave.pc = wave.pair(source) & ~uint64_t{3};
-  });
+/// To `origin` plus the instruction's source.
+void set_pc(Builder& b, uint64_t origin = 0) {
+  const Slot source = b.scalar_pair(b.instruction().source(0));
+  b.call({.reads = {ir::scalars(source, 2).as(ir::Purpose::branch)}},
+         [=](Wave& wave) { wave.pc = (origin + wave.pair(source)) & ~uint64_t{3}; });
 }
 
 RULE(s_getpc_b64) = save_next_address;
@@ -84,8 +87,7 @@ RULE(s_swappc_b64) = [](Builder& b) {
   b.leave(Kind::computed);
 };
 RULE(s_add_pc_i64) = [](Builder& b) {
-  b.call([distance = b.scalar_pair(b.instruction().source(0)), next = b.next_address()](
-             Wave& wave) { wave.pc = (next + wave.pair(distance)) & ~uint64_t{3}; });
+  set_pc(b, b.next_address());
   b.leave(Kind::computed);
 };
 RULE(s_call_b64) = [](Builder& b) {

@@ -1,10 +1,6 @@
 // Copies between memory and LDS. The asynchronous ones complete at once, like every instruction,
 // and each workgroup of a cluster does a multicast load for itself.
 
-#include <algorithm>
-
-#include "sim/access/tensor.h"
-#include "sim/lowering/announce.h"
 #include "sim/lowering/lds.h"
 #include "sim/lowering/memory.h"
 #include "sim/lowering/rule.h"
@@ -46,9 +42,9 @@ void copy_by_lane(Builder& b) {
   constexpr bool kLoads = kKind == AccessKind::load;
   const Slot addresses =
       b.vector_register(b.instruction().operand(kLoads ? Role::data1 : Role::data));
-  const VectorAccess lds =
+  const ir::Access lds =
       lds_end(b, kLoads ? AccessKind::store : AccessKind::load, kBytes, addresses);
-  VectorAccess global = addressing(b, irregular_access(b, kKind, kBytes));
+  ir::Access global = addressing(b, irregular_access(b, kKind, kBytes));
   global.mask = lds.mask;
   const Slot rows = load_into_temporaries(b, kLoads ? global : lds);
   emit_store(b, kLoads ? lds : global, RegisterPart::whole, rows);
@@ -71,18 +67,12 @@ RULE(global_store_async_from_lds_b128) = copy_by_lane<AccessKind::store, 16>;
 
 template <AccessKind kKind>
 void copy_tile(Builder& b) {
-  std::array<Slot, TensorDescriptor().size()> slots{};
-  unsigned count = 0;
-  for (unsigned i = 0; i < b.instruction().source_count(); ++i) {
-    for (unsigned word = 0; word < b.instruction().descriptor().sources()[i].words; ++word) {
-      slots.at(count++) = b.scalar(b.instruction().source(i), word);
-    }
+  ir::TileAddress address{};
+  for (unsigned i = 0; i < address.groups.size(); ++i) {
+    const bool is_given = i < b.instruction().source_count();
+    address.groups[i] = is_given ? b.scalar_pair(b.instruction().source(i)) : b.constant_row(0);
   }
-  b.call([slots, announcer = find_announcer(b)](Wave& wave) {
-    TensorDescriptor descriptor;
-    std::ranges::transform(slots, descriptor.begin(), [&](Slot slot) { return wave.frame[slot]; });
-    move_tile(wave, descriptor, kKind, announcer);
-  });
+  b.add(new_access(b, {.kind = kKind}, address));
 }
 
 RULE(tensor_load_to_lds) = copy_tile<AccessKind::load>;

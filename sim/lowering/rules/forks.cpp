@@ -12,6 +12,15 @@ namespace {
 
 constexpr Subword kDepth{Mode::kForkDepthShift, 3};
 
+/// `reads` choose where the wave goes.
+void steer(Builder& b, std::vector<ir::Use> reads, ir::Callback callback) {
+  constexpr ir::Use kStack = ir::scalars(slot::kSgprs, 32);
+  for (ir::Use& read : reads) read = read.as(ir::Purpose::branch);
+  reads.insert(reads.end(), {kStack, ir::kExec});
+  b.call({std::move(reads), {kStack.partly(), ir::kExec.partly()}}, std::move(callback));
+  b.leave(ir::Exit::Kind::computed);
+}
+
 /// The path with fewer lanes goes first, which bounds the depth.
 void fork(Wave& wave, uint64_t condition, uint64_t taken, uint64_t not_taken) {
   const uint64_t passing = wave.exec() & condition;
@@ -30,22 +39,25 @@ void fork(Wave& wave, uint64_t condition, uint64_t taken, uint64_t not_taken) {
 }
 
 RULE(s_cbranch_i_fork) = [](Builder& b) {
-  b.call([condition = b.scalar_pair(b.instruction().source(0)), taken = b.branch_target(),
-          next = b.next_address()](Wave& wave) { fork(wave, wave.pair(condition), taken, next); });
-  b.leave(Exit::Kind::computed);
+  const Slot condition = b.scalar_pair(b.instruction().source(0));
+  steer(b, {ir::scalars(condition, 2)},
+        [=, taken = b.branch_target(), next = b.next_address()](Wave& wave) {
+          fork(wave, wave.pair(condition), taken, next);
+        });
 };
 
 RULE(s_cbranch_g_fork) = [](Builder& b) {
   const Slot condition = b.scalar_pair(b.instruction().source(0));
   const Slot taken = b.scalar_pair(b.instruction().source(1));
-  b.call([=, next = b.next_address()](Wave& wave) {
-    fork(wave, wave.pair(condition), wave.pair(taken), next);
-  });
-  b.leave(Exit::Kind::computed);
+  steer(b, {ir::scalars(condition, 2), ir::scalars(taken, 2)},
+        [=, next = b.next_address()](Wave& wave) {
+          fork(wave, wave.pair(condition), wave.pair(taken), next);
+        });
 };
 
 RULE(s_cbranch_join) = [](Builder& b) {
-  b.call([saved = b.scalar(b.instruction().source(0)), next = b.next_address()](Wave& wave) {
+  const Slot saved = b.scalar(b.instruction().source(0));
+  steer(b, {ir::scalars(saved)}, [=, next = b.next_address()](Wave& wave) {
     wave.pc = next;
     if (kDepth.get(wave.mode.bits) == wave.frame[saved]) return;
     kDepth.set(wave.mode.bits, kDepth.get(wave.mode.bits) - 1);
@@ -53,7 +65,6 @@ RULE(s_cbranch_join) = [](Builder& b) {
     wave.set_pair(slot::kExec, wave.pair(4 * depth));
     wave.pc = wave.pair(4 * depth + 2);
   });
-  b.leave(Exit::Kind::computed);
 };
 
 // A subvector loop runs once for each half of a wave64, with the other half of EXEC set aside.
@@ -61,7 +72,10 @@ RULE(s_cbranch_join) = [](Builder& b) {
 /// `step` takes EXEC's halves and the register that they go to, and says whether to branch.
 void subvector_branch(Builder& b, bool (*step)(uint32_t& low, uint32_t& high, uint32_t& aside)) {
   const Slot taken = b.new_scalar();
-  b.call([=, aside = b.scalar_destination(b.instruction().result(0))](Wave& wave) {
+  const Slot aside = b.scalar_destination(b.instruction().result(0));
+  const ir::Effects effects{{ir::kExec, ir::scalars(aside)},
+                            {ir::kExec, ir::scalars(aside), ir::scalars(taken)}};
+  b.call(effects, [=](Wave& wave) {
     wave.frame[taken] =
         step(wave.frame[slot::kExec], wave.frame[slot::kExec + 1], wave.frame[aside]);
   });

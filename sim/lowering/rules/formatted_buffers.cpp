@@ -1,8 +1,7 @@
 // Buffer accesses that convert: the format is the instruction's if it is typed, or the
 // descriptor's.
 
-#include <fmt/format.h>
-
+#include "sim/access/buffer.h"
 #include "sim/lowering/buffers.h"
 #include "sim/lowering/lds.h"
 #include "sim/lowering/rule.h"
@@ -14,39 +13,22 @@ namespace {
 using decoder::Field;
 using isa::AccessKind;
 
-isa::BufferFormat known_format(const isa::Target& target, unsigned bits) {
-  if (const auto format = isa::buffer_format(target, bits)) return *format;
-  throw WaveFault{FaultKind::illegal_instruction,
-                  fmt::format("{} has no buffer format {}", target.name, bits)};
-}
-
 template <AccessKind kKind, bool kHigh = false>
 void lower_formatted(Builder& b) {
   const decoder::Instruction& instruction = b.instruction();
   const isa::Operation& operation = instruction.operation();
   const bool to_lds = instruction.field(Field::lds) != 0;
-  TexelAccess texels = texel_access(b, kKind, to_lds ? b.new_row() : data_row(b, kKind),
-                                    (1U << operation.signature[0].words) - 1,
-                                    operation.is(isa::OperationFlag::half_components));
-  texels.registers.starts_high = kHigh;
-  BufferAccess access = buffer_addressing(b, {.kind = kKind});
-  access.formatted = true;
-  std::optional<isa::BufferFormat> typed;
+  ir::Access access = buffer_addressing(b, {.kind = kKind});
+  access.data = to_lds ? b.new_row() : data_row(b, kKind);
+  access.texels = texels_of(b, (1U << operation.signature[0].words) - 1,
+                            operation.is(isa::OperationFlag::half_components));
+  access.texels->starts_high = kHigh;
   if (instruction.has(Field::buffer_format))
-    typed = known_format(b.target(), instruction.field(Field::buffer_format));
-
-  b.call([=, &target = b.target()](Wave& wave) {
-    const Buffer buffer(wave, access);
-    const BufferDescriptor& descriptor = buffer.descriptor();
-    if (!descriptor.is_bound || wave.exec() == 0) return texels.run_unbound(wave);
-    const TexelFormat format(typed ? *typed : known_format(target, descriptor.format),
-                             typed ? TexelFormat::identity(typed->data) : descriptor.selects,
-                             texels.registers.halves);
-    texels.run(wave, format,
-               [&](unsigned lane) { return buffer.address(lane, 0, format.bytes()); });
-  });
+    access.texels->format =
+        known_buffer_format(b.target(), instruction.field(Field::buffer_format));
+  b.add(access);
   if (to_lds) {
-    store_into_lds(b, texels.registers.first, 4);
+    store_into_lds(b, access.data, 4);
   } else if (kKind == AccessKind::load) {
     report_residency(b);
   }

@@ -19,49 +19,28 @@ Slot row_of(const Builder& b, Role role) {
   return b.vector_register(b.instruction().operand(role));
 }
 
-/// From the first active lane, or from lane 0 if there is none.
-uint32_t first_value(const Wave& wave, Slot row) {
-  return wave.frame[row + std::countr_zero(wave.exec()) % 64];
-}
-
 // Semaphores and barriers
 
-auto sync_of(const Builder& b) {
-  return [offset = b.instruction().field(Field::offset)](const Wave& wave) -> WaveSync& {
-    return wave.group->gds->sync((wave.frame[slot::kM0] >> 16) + offset);
-  };
+using GridAction = ir::GridSync::Action;
+
+void add_grid_sync(Builder& b, GridAction action, std::optional<Slot> count = {}) {
+  ir::GridSync sync{action, static_cast<unsigned>(b.instruction().field(Field::offset)), count};
+  if (sync.waits()) sync.result = b.new_scalar();
+  b.add(sync);
+  if (sync.waits()) repeat_until(b, *sync.result);
 }
 
-/// One that brings a count runs whatever EXEC is.
-template <void (WaveSync::*kAction)(uint32_t)>
-void send_count(Builder& b) {
-  b.call([sync = sync_of(b), data = row_of(b, Role::data)](Wave& wave) {
-    (sync(wave).*kAction)(first_value(wave, data));
-  });
+template <GridAction kAction>
+void with_count(Builder& b) {
+  add_grid_sync(b, kAction, row_of(b, Role::data));
 }
 
-RULE(ds_gws_init) = send_count<&WaveSync::reset>;
-RULE(ds_gws_sema_br) = send_count<&WaveSync::release>;
-RULE(ds_gws_barrier) = [](Builder& b) {
-  repeat_until(b, [sync = sync_of(b), data = row_of(b, Role::data)](const Wave& wave) {
-    return sync(wave).meet(wave, first_value(wave, data));
-  });
-};
-RULE(ds_gws_sema_v) = [](Builder& b) {
-  b.call([sync = sync_of(b)](Wave& wave) {
-    if (wave.exec() != 0) sync(wave).release(1);
-  });
-};
-RULE(ds_gws_sema_release_all) = [](Builder& b) {
-  b.call([sync = sync_of(b)](Wave& wave) {
-    if (wave.exec() != 0) sync(wave).release_all();
-  });
-};
-RULE(ds_gws_sema_p) = [](Builder& b) {
-  repeat_until(b, [sync = sync_of(b)](const Wave& wave) {
-    return wave.exec() == 0 || sync(wave).acquire(wave);
-  });
-};
+RULE(ds_gws_init) = with_count<GridAction::reset>;
+RULE(ds_gws_sema_br) = with_count<GridAction::release>;
+RULE(ds_gws_barrier) = with_count<GridAction::meet>;
+RULE(ds_gws_sema_v) = [](Builder& b) { add_grid_sync(b, GridAction::release_one); };
+RULE(ds_gws_sema_release_all) = [](Builder& b) { add_grid_sync(b, GridAction::release_all); };
+RULE(ds_gws_sema_p) = [](Builder& b) { add_grid_sync(b, GridAction::acquire); };
 
 // Counters
 
@@ -69,10 +48,13 @@ template <int kSign>
 void add_to_counter(Builder& b) {
   const unsigned number = b.instruction().field(Field::offset) >> 2 & 15;
   const bool is_wide = number >= 8;
-  b.call([=, data = row_of(b, Role::data), result = row_of(b, Role::result)](Wave& wave) {
+  const Slot data = row_of(b, Role::data);
+  const Slot result = row_of(b, Role::result);
+  const ir::Use written = ir::rows(result, is_wide ? 2 : 1).partly();
+  b.call({{ir::kExec, ir::rows(data)}, {written}}, [=](Wave& wave) {
     if (wave.exec() == 0) return;
-    const uint64_t old =
-        wave.group->gds->counter(number).fetch_add(kSign * int64_t{first_value(wave, data)});
+    const uint64_t old = wave.group->gds->counter(number).fetch_add(
+        kSign * int64_t{ir::first_active_value(wave, data)});
     uint32_t* const to = wave.frame + result + std::countr_zero(wave.exec());
     to[0] = static_cast<uint32_t>(old);
     if (is_wide) to[wave.lanes()] = old >> 32;
@@ -107,11 +89,13 @@ RULE(ds_ordered_count) = [](Builder& b) {
   const OrderedCount count(b.instruction().field(Field::offset));
   if (count.update > 1) b.unsupported("an ordered count that wraps, or has several counters");
   const bool in_memory = b.target().generation < isa::Generation::gfx11;
-  repeat_until(b, [](const Wave& wave) { return wave.group->gds->order().is_turn_of(wave); });
-  b.call([=, data = row_of(b, Role::address), result = row_of(b, Role::result)](Wave& wave) {
+  add_grid_sync(b, GridAction::await_turn);
+  const Slot data = row_of(b, Role::address);
+  const Slot result = row_of(b, Role::result);
+  b.call({{ir::kExec, ir::kM0, ir::rows(data)}, {ir::rows(result).partly()}}, [=](Wave& wave) {
     GlobalShare& gds = *wave.group->gds;
     const uint64_t exec = wave.exec();
-    const uint32_t value = exec != 0 ? first_value(wave, data) : 0;
+    const uint32_t value = exec != 0 ? ir::first_active_value(wave, data) : 0;
     const uint32_t old = in_memory ? count.apply(counter_in_memory(wave, count.index), value)
                                    : count.apply(gds.counter(count.index), value);
     for_each_lane(in_memory ? exec : exec & -exec,

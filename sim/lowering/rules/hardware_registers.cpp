@@ -93,16 +93,20 @@ RULE(s_getreg_b32) = [](Builder& b) {
   const Subword field = source.field;
   const Slot result = b.scalar_destination(b.instruction().result(0));
   if (const std::optional<Slot> stored = slot_of(source.named)) {
-    b.call([=](Wave& wave) { wave.frame[result] = field.get(wave.frame[*stored]); });
+    b.call({{ir::scalars(*stored)}, {ir::scalars(result)}},
+           [=](Wave& wave) { wave.frame[result] = field.get(wave.frame[*stored]); });
     return;
   }
   if (is_memory_violation(source)) {
-    b.call([=](Wave& wave) { wave.frame[result] = 0; });
+    b.emit("s_mov_b32", {b.scalar_constant(0), result});
     return;
   }
   const auto* readable = std::ranges::find(kReadable, source.named.name, &Readable::name);
   if (readable == std::end(kReadable)) b.unsupported(fmt::format("reading {}", source.named.name));
-  b.call([=, clock = Clock(b)](Wave& wave) {
+  // The status registers show these three.
+  const ir::Effects effects{{ir::kExec, ir::scalars(slot::kVcc, 2), ir::kScc},
+                            {ir::scalars(result)}};
+  b.call(effects, [=, clock = Clock(b)](Wave& wave) {
     wave.frame[result] = field.get(readable->read(wave, clock(wave)));
   });
 };
@@ -123,9 +127,7 @@ RULE(s_setreg_b32) = [](Builder& b) {
     }
     leave_in_new_mode(b);
   } else if (const std::optional<Slot> stored = slot_of(target.named)) {
-    b.call([=, field = target.field](Wave& wave) {
-      field.set(wave.frame[*stored], wave.frame[value]);
-    });
+    set_field(b, *stored, target.field, ir::scalars(value));
   } else if (&target.named != &kAbsent &&
              target.named.name != "WAVE_SCHED_MODE") {  // which only paces issue
     b.unsupported(fmt::format("writing {}", target.named.name));
@@ -138,9 +140,8 @@ RULE(s_memrealtime) = s_memtime;
 RULE(s_get_shader_cycles_u64) = s_memtime;
 
 RULE(s_get_waveid_in_workgroup) = [](Builder& b) {
-  b.call([result = b.scalar_destination(b.instruction().result(0))](Wave& wave) {
-    wave.frame[result] = wave.index;
-  });
+  const Slot result = b.scalar_destination(b.instruction().result(0));
+  b.call({.writes = {ir::scalars(result)}}, [=](Wave& wave) { wave.frame[result] = wave.index; });
 };
 
 }  // namespace

@@ -2,11 +2,9 @@
 
 #include <bit>
 
-#include <fmt/format.h>
-
-#include "sim/access/image_access.h"
+#include "sim/access/image.h"
+#include "sim/access/texel_registers.h"
 #include "sim/lowering/buffers.h"
-#include "sim/lowering/placed_atomic.h"
 #include "sim/lowering/rule.h"
 #include "sim/lowering/texels.h"
 
@@ -16,8 +14,7 @@ namespace {
 using decoder::Field;
 using isa::AccessKind;
 
-/// The `pck` forms move a texel's bytes as they are.
-enum class Conversion : uint8_t { by_format, zero_extend, sign_extend };
+using TexelConversion = ir::Texels::Conversion;
 
 /// After the registers that the instruction names one by one, the rest follow the last.
 std::array<Slot, 4> address_rows(const Builder& b) {
@@ -30,50 +27,48 @@ std::array<Slot, 4> address_rows(const Builder& b) {
   return rows;
 }
 
-ImageAccess image_addressing(Builder& b) {
+ir::TexelAddress texel_address(Builder& b) {
   const decoder::Instruction& instruction = b.instruction();
-  const auto shape = static_cast<ImageShape>(instruction.field(Field::dim));
-  return {.target = &b.target(),
-          .descriptor = b.scalar_pair(instruction.operand(decoder::Role::scalar_base)),
-          .descriptor_words = instruction.field(Field::r128) != 0 ? 4U : 8U,
-          .address = address_rows(b),
-          .half_addresses = instruction.field(Field::a16) != 0,
-          .shape = instruction.has(Field::dim) ? std::optional(shape) : std::nullopt,
+  unsigned row_count = 0;
+  for (unsigned i = 0; i < instruction.address_count(); ++i)
+    row_count += instruction.address(i).words;
+  const auto dimension = static_cast<uint8_t>(instruction.field(Field::dim));
+  return {.descriptor = b.scalar_pair(instruction.operand(decoder::Role::scalar_base)),
+          .descriptor_words = static_cast<uint8_t>(instruction.field(Field::r128) != 0 ? 4 : 8),
+          .row_count = static_cast<uint8_t>(row_count),
+          .rows = address_rows(b),
+          .dimension = instruction.has(Field::dim) ? std::optional(dimension) : std::nullopt,
           .declares_array = instruction.field(Field::da) != 0,
-          .has_level = instruction.operation().image_address.level};
+          .has_level = instruction.operation().image_address.level,
+          .has_halves = instruction.field(Field::a16) != 0};
 }
 
 /// With an empty DMASK, a load still writes one register.
-TexelAccess image_data(Builder& b, AccessKind kind) {
-  const unsigned components = std::max<unsigned>(b.instruction().field(Field::dmask), 1);
-  return texel_access(b, kind, data_row(b, kind), components,
-                      b.instruction().field(Field::d16) != 0);
+ir::Texels image_texels(const Builder& b) {
+  const unsigned components = b.instruction().field(Field::dmask);
+  ir::Texels texels =
+      texels_of(b, std::max(components, 1U), b.instruction().field(Field::d16) != 0);
+  texels.is_empty = components == 0;
+  return texels;
 }
 
-template <AccessKind kKind, Conversion kConversion = Conversion::by_format>
+template <AccessKind kKind, TexelConversion kConversion = TexelConversion::by_format>
 void lower_texel_access(Builder& b) {
-  const ImageAccess access = image_addressing(b);
-  const TexelAccess texels = image_data(b, kKind);
-  if (kConversion != Conversion::by_format && texels.registers.halves)
+  ir::Access access = new_access(b, {.kind = kKind}, texel_address(b));
+  access.data = data_row(b, kKind);
+  access.texels = image_texels(b);
+  access.texels->conversion = kConversion;
+  if (kConversion != TexelConversion::by_format && access.texels->halves)
     b.unsupported("D16 without a conversion");
-  b.call([=, is_empty = b.instruction().field(Field::dmask) == 0](Wave& wave) {
-    const ImageDescriptor descriptor = access.read_descriptor(wave);
-    if (!descriptor.is_bound || is_empty || wave.exec() == 0) return texels.run_unbound(wave);
-    const Image image(wave, access, descriptor, texels.registers.halves);
-    texels.run(wave,
-               kConversion == Conversion::by_format
-                   ? image.format()
-                   : image.format().as_raw(kConversion == Conversion::sign_extend),
-               [&](unsigned lane) { return image.address(lane); });
-  });
+  b.add(access);
   if (kKind == AccessKind::load) report_residency(b);
 }
 
 RULE(image_load, Trait::approximate) = lower_texel_access<AccessKind::load>;
-RULE(image_load_pck) = lower_texel_access<AccessKind::load, Conversion::zero_extend>;
-RULE(image_load_pck_sgn) = lower_texel_access<AccessKind::load, Conversion::sign_extend>;
+RULE(image_load_pck) = lower_texel_access<AccessKind::load, TexelConversion::zero_extend>;
+RULE(image_load_pck_sgn) = lower_texel_access<AccessKind::load, TexelConversion::sign_extend>;
 RULE(image_store, Trait::approximate) = lower_texel_access<AccessKind::store>;
-RULE(image_store_pck) = lower_texel_access<AccessKind::store, Conversion::zero_extend>;
+RULE(image_store_pck) = lower_texel_access<AccessKind::store, TexelConversion::zero_extend>;
 RULE(image_load_mip) = image_load;
 RULE(image_load_mip_pck) = image_load_pck;
 RULE(image_load_mip_pck_sgn) = image_load_pck_sgn;
@@ -81,36 +76,29 @@ RULE(image_store_mip) = image_store;
 RULE(image_store_mip_pck) = image_store_pck;
 
 RULE(image_get_resinfo) = [](Builder& b) {
-  b.call([access = image_addressing(b), texels = image_data(b, AccessKind::load)](Wave& wave) {
-    const ImageDescriptor descriptor = access.read_descriptor(wave);
+  const ir::TexelAddress address = texel_address(b);
+  const ir::Texels texels = image_texels(b);
+  const Slot result = data_row(b, AccessKind::load);
+  ir::Effects effects{uses_of(address), {ir::rows(result, texels.row_count()).partly()}};
+  effects.reads.push_back(ir::kExec);
+  b.call(effects, [=, &target = b.target()](Wave& wave) {
+    const ImageDescriptor descriptor = read_image_descriptor(wave, target, address);
     for_each_lane(wave.exec(), [&](unsigned lane) {
-      texels.registers.write(wave, lane, descriptor.sizes(access.address_component(wave, lane, 0)));
+      const uint32_t level = image_coordinate(wave, address, lane, 0);
+      TexelRegisters(wave, texels, result).write(lane, descriptor.sizes(level));
     });
   });
   report_residency(b);
 };
-
-[[noreturn]] void wrong_size(unsigned bytes, std::string_view where) {
-  throw WaveFault{FaultKind::illegal_instruction,
-                  fmt::format("DMASK asks for an atomic of {} bytes, {}", bytes, where)};
-}
 
 /// DMASK counts the registers, and so chooses between the two updates.
 void lower_image_atomic(Builder& b, std::string_view narrow, std::string_view wide) {
   const unsigned values = b.instruction().operation().signature[0].words;
   const uint8_t bytes = 4 * std::popcount<uint8_t>(b.instruction().field(Field::dmask)) / values;
   const std::string_view update = bytes == 4 ? narrow : bytes == 8 ? wide : "";
-  if (update.empty()) wrong_size(bytes, "and there is none");
-
-  const auto open = [access = image_addressing(b), bytes](const Wave& wave) {
-    const ImageDescriptor descriptor = access.read_descriptor(wave);
-    std::optional<Image> image;
-    if (descriptor.is_bound && wave.exec() != 0) image.emplace(wave, access, descriptor, false);
-    if (image && image->format().bytes() != bytes)
-      wrong_size(bytes, fmt::format("and a texel has {}", image->format().bytes()));
-    return [image](unsigned lane) { return image ? image->address(lane) : std::nullopt; };
-  };
-  lower_placed_atomic(b, {.kind = AccessKind::atomic, .bytes = bytes, .update = update}, open);
+  if (update.empty()) wrong_atomic_size(bytes, "and there is none");
+  emit_atomic_in_place(
+      b, new_access(b, {.kind = AccessKind::atomic, .bytes = bytes}, texel_address(b)), update);
   if (b.instruction().operand(decoder::Role::result).is_vector()) report_residency(b);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/access/atomics.h"
+#include "sim/access/placement.h"
 #include "sim/lowering/lds.h"
 #include "sim/lowering/memory.h"
 #include "sim/lowering/rule.h"
@@ -18,7 +18,7 @@ using isa::AccessKind;
 RULE(ds_nop) = [](Builder& /*b*/) {};
 
 /// Moves one of the instruction's registers.
-void emit_word(Builder& b, const VectorAccess& access, unsigned word) {
+void emit_word(Builder& b, const ir::Access& access, unsigned word) {
   const bool loads = access.kind == AccessKind::load;
   const Slot row =
       b.vector_register(b.instruction().operand(loads ? Role::result : Role::data), word);
@@ -29,12 +29,13 @@ void emit_word(Builder& b, const VectorAccess& access, unsigned word) {
 
 template <AccessKind kKind>
 void access_by_lane_id(Builder& b) {
-  VectorAccess access = addressing(b, irregular_access(b, kKind, 4));
+  ir::Access access = addressing(b, irregular_access(b, kKind, 4));
   const uint32_t in_lds = b.target().generation >= isa::Generation::gfx12_5 ? 0xfffff : 0xffff;
-  if (access.in_gds) b.unsupported("this instruction in GDS");
-  access.address_low = access.space == isa::AddressSpace::lds
-                           ? lanes_after_m0(b, in_lds, 2)
-                           : b.apply("v_lshlrev_b32", {b.constant_row(2), b.layout().lane_ids()});
+  ir::LaneAddress& address = lane_address(access);
+  if (address.in_gds) b.unsupported("this instruction in GDS");
+  address.low = address.space == isa::AddressSpace::lds
+                    ? lanes_after_m0(b, in_lds, 2)
+                    : b.apply("v_lshlrev_b32", {b.constant_row(2), b.layout().lane_ids()});
   emit_word(b, access, 0);
 }
 
@@ -48,12 +49,14 @@ RULE(global_store_addtid_b32) = ds_store_addtid_b32;
 template <AccessKind kKind>
 void access_block(Builder& b) {
   if (b.instruction().field(Field::scale_offset) != 0) b.unsupported("a block's scaled offset");
-  VectorAccess access = addressing(b, irregular_access(b, kKind, 4));
-  access.address_low = b.apply("v_mov_b32", {access.address_low});  // a load may overwrite them
-  access.address_high = b.apply("v_mov_b32", {access.address_high});
+  ir::Access access = addressing(b, irregular_access(b, kKind, 4));
+  ir::LaneAddress& address = lane_address(access);
+  address.low = b.apply("v_mov_b32", {address.low});  // a load may overwrite them
+  address.high = b.apply("v_mov_b32", {address.high});
   access.mask = b.new_scalar();
-  for (unsigned word = 0; word < 32; ++word, access.offset += 4) {
-    b.call([word, mask = access.mask](Wave& wave) {
+  const ir::Effects of_choice{{ir::kM0, ir::kExec}, {ir::scalars(access.mask, 2)}};
+  for (unsigned word = 0; word < 32; ++word, address.offset += 4) {
+    b.call(of_choice, [word, mask = access.mask](Wave& wave) {
       wave.set_pair(mask, (wave.frame[slot::kM0] >> word & 1) != 0 ? wave.exec() : 0);
     });
     emit_word(b, access, word);
@@ -68,9 +71,8 @@ RULE(scratch_store_block) = global_store_block;
 // Loads that ask to be told of changes. There is nothing to tell, since no sleep lasts.
 
 RULE(global_load_monitor_b32) = [](Builder& b) {
-  b.call([access = addressing(b, b.instruction().operation().memory)](Wave& wave) {
-    for_each_lane(wave.exec(), [&](unsigned lane) { require_alignment(wave, access, lane); });
-  });
+  const ir::Access access = addressing(b, b.instruction().operation().memory);
+  b.call({.reads = address_uses(b, access)}, [=](Wave& wave) { require_alignment(wave, access); });
   lower_access(b);
 };
 RULE(global_load_monitor_b64) = global_load_monitor_b32;
@@ -83,10 +85,10 @@ RULE(flat_load_monitor_b128) = global_load_monitor_b32;
 
 /// The first active lane updates a counter by the number of them, and all get its old value.
 void count_lanes(Builder& b, std::string_view update) {
-  VectorAccess access = addressing(b, irregular_access(b, AccessKind::atomic, 4));
+  ir::Access access = addressing(b, irregular_access(b, AccessKind::atomic, 4));
   access.mask = first_active_lane(b);
   const Slot count = b.new_row();
-  b.call([count](Wave& wave) {
+  b.call({{ir::kExec}, {ir::whole_rows(count)}}, [count](Wave& wave) {
     std::fill_n(wave.frame + count, wave.lanes(), std::popcount(wave.exec()));
   });
   const Slot old = b.new_row();
@@ -100,7 +102,7 @@ RULE(ds_append) = [](Builder& b) { count_lanes(b, "add_u32"); };
 RULE(ds_consume) = [](Builder& b) { count_lanes(b, "sub_u32"); };
 
 RULE(ds_atomic_async_barrier_arrive_b64) = [](Builder& b) {
-  const VectorAccess access = addressing(b, irregular_access(b, AccessKind::atomic, 8));
+  const ir::Access access = addressing(b, irregular_access(b, AccessKind::atomic, 8));
   const Slot one = b.constant_row(1);  // the upper word is ignored
   emit_atomic(b, access, one, one, std::nullopt, "barrier_arrive_b64");
 };

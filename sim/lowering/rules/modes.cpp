@@ -33,15 +33,19 @@ RULE(s_setvskip) = [](Builder& b) {
 constexpr Subword kIndex{0, 8};
 constexpr Subword kIndexedOperands{12, 4};
 
-void set_in_m0(Builder& b, Subword field, Slot value) {
-  b.call([field, value](Wave& wave) { field.set(wave.frame[slot::kM0], wave.frame[value]); });
+void set_index(Builder& b) {
+  set_field(b, slot::kM0, kIndex, ir::scalars(source(b)).as(ir::Purpose::address, kIndex.mask()));
 }
 
-RULE(s_set_gpr_idx_idx) = [](Builder& b) { set_in_m0(b, kIndex, source(b)); };
-RULE(s_set_gpr_idx_mode) = [](Builder& b) { set_in_m0(b, kIndexedOperands, source(b)); };
+void set_indexed_operands(Builder& b, Slot value) {
+  set_field(b, slot::kM0, kIndexedOperands, ir::scalars(value));
+}
+
+RULE(s_set_gpr_idx_idx) = set_index;
+RULE(s_set_gpr_idx_mode) = [](Builder& b) { set_indexed_operands(b, source(b)); };
 RULE(s_set_gpr_idx_on) = [](Builder& b) {
-  set_in_m0(b, kIndex, source(b));
-  set_in_m0(b, kIndexedOperands, source(b, 1));
+  set_index(b);
+  set_indexed_operands(b, source(b, 1));
   set_mode(b, {Mode::kIndexingShift, 1}, b.scalar_constant(1));
 };
 RULE(s_set_gpr_idx_off) = [](Builder& b) {

@@ -1,6 +1,5 @@
 #include <bit>
 
-#include "sim/lowering/moves.h"
 #include "sim/lowering/routing.h"
 #include "sim/lowering/rule.h"
 
@@ -147,7 +146,11 @@ RULE(ds_permute_b32) = [](Builder& b) {
     std::fill_n(to, wave.lanes(), 0);
     for_each_lane(wave.exec(), [&](unsigned lane) { to[wave.frame[routes + lane]] = from[lane]; });
   };
-  emit_move(b, Rearrangement{{data, 1}, {received, 1}, send});
+  const Slot addresses = b.row(b.instruction().operand(Role::address));
+  b.add(ir::Rearrangement{ir::rows(data),
+                          ir::whole_rows(received),
+                          send,
+                          {ir::rows(routes), ir::rows(addresses).as(ir::Purpose::address, 0xfc)}});
   b.move(b.vector_register(b.instruction().operand(Role::result)), received);
 };
 

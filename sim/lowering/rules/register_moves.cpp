@@ -1,5 +1,4 @@
 #include "sim/lowering/alu.h"
-#include "sim/lowering/moves.h"
 #include "sim/lowering/rule.h"
 #include "sim/lowering/subword.h"
 
@@ -45,7 +44,7 @@ RULE(v_pk_mov_b32) = [](Builder& b) {
 RULE(v_writelane_b32) = [](Builder& b) {
   const Slot value = b.scalar(b.instruction().source(0));
   const Slot lane = b.scalar(b.instruction().source(1));
-  emit_move(b, LaneWrite{value, lane, b.vector_register(b.instruction().result(0))});
+  b.add(ir::LaneWrite{value, lane, b.vector_register(b.instruction().result(0))});
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "sim/lowering/moves.h"
 #include "sim/lowering/rule.h"
 
 namespace gfxsim::sim {
@@ -15,12 +14,12 @@ constexpr Subword kAll{0, 32};
 constexpr Subword kLowField{0, 10};
 constexpr Subword kHighField{16, 10};
 
-Relative relative_scalar(const Operand& operand, Slot first, Subword distance) {
+ir::Relative relative_scalar(const Operand& operand, Slot first, Subword distance) {
   const bool is_sgpr = operand.kind == decoder::OperandKind::sgpr;
   return {first, 1, is_sgpr ? slot::kTtmps - operand.words - first : 0U, distance};
 }
 
-Relative relative_vector(const Builder& b, const Operand& operand, Subword distance) {
+ir::Relative relative_vector(const Builder& b, const Operand& operand, Subword distance) {
   const unsigned last = std::max<unsigned>(b.context().kernel.vgpr_count - 1, operand.index);
   return {b.vector_register(operand), b.lanes(), last - operand.index, distance};
 }
@@ -29,9 +28,9 @@ void move_scalar(Builder& b, Subword source_distance, Subword result_distance) {
   const Operand source = b.instruction().source(0);
   const Operand result = b.instruction().result(0);
   const Slot value = source.words == 2 ? b.scalar_pair(source) : b.scalar(source);
-  const Relative from = relative_scalar(source, value, source_distance);
-  const Relative to = relative_scalar(result, b.scalar_destination(result), result_distance);
-  emit_move(b, RelativeMove{from, to, slot::kSgprs, result.words});
+  const ir::Relative from = relative_scalar(source, value, source_distance);
+  const ir::Relative to = relative_scalar(result, b.scalar_destination(result), result_distance);
+  b.add(ir::RelativeMove{from, to, slot::kSgprs, result.words});
 }
 
 RULE(s_movrels_b32) = [](Builder& b) { move_scalar(b, kAll, kNone); };
@@ -48,12 +47,12 @@ void require_plain(const Builder& b) {
 
 Slot read_relative(Builder& b, const Operand& operand, Subword distance) {
   const Slot value = b.new_row();
-  emit_move(b, RelativeMove{relative_vector(b, operand, distance), {value}, b.layout().vgpr(0)});
+  b.add(ir::RelativeMove{relative_vector(b, operand, distance), {value}, b.layout().vgpr(0)});
   return value;
 }
 
 void write_relative(Builder& b, const Operand& operand, Subword distance, Slot value) {
-  emit_move(b, RelativeMove{{value}, relative_vector(b, operand, distance), b.layout().vgpr(0)});
+  b.add(ir::RelativeMove{{value}, relative_vector(b, operand, distance), b.layout().vgpr(0)});
 }
 
 void move_vector(Builder& b, Subword source_distance, Subword result_distance) {

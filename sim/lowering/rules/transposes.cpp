@@ -5,7 +5,6 @@
 
 #include "sim/lowering/lds.h"
 #include "sim/lowering/memory.h"
-#include "sim/lowering/moves.h"
 #include "sim/lowering/rule.h"
 
 namespace gfxsim::sim {
@@ -52,7 +51,7 @@ template <Transposition kLayout>
 void load_transposed(Builder& b) {
   constexpr unsigned kWords = kLayout.words();
   const decoder::Operand result = b.instruction().operand(decoder::Role::result);
-  VectorAccess access = addressing(b, irregular_access(b, isa::AccessKind::load, 4 * kWords));
+  ir::Access access = addressing(b, irregular_access(b, isa::AccessKind::load, 4 * kWords));
 
   // In GFX12's wave64 only 32 lanes read, and the others take the second half of their results.
   const bool is_folded = result.words < kWords;
@@ -63,10 +62,10 @@ void load_transposed(Builder& b) {
   }
 
   // All lanes take part, unless none is active.
-  access.mask = b.new_scalar();
-  b.call([mask = access.mask, all = ~uint64_t{0} >> (64 - readers)](Wave& wave) {
-    wave.set_pair(mask, wave.exec() != 0 ? all : 0);
+  access.mask = computed_mask(b, {}, [all = ~uint64_t{0} >> (64 - readers)](Wave& wave) {
+    return wave.exec() != 0 ? all : 0;
   });
+
   const auto transpose = [=](const Wave& wave, const uint32_t* tile, uint32_t* to) {
     const unsigned stride = wave.lanes();
     for (unsigned lane = 0; lane < readers; ++lane) {
@@ -74,8 +73,9 @@ void load_transposed(Builder& b) {
       for (unsigned word = 0; word < kWords; ++word) to[destinations[word] + lane] = words[word];
     }
   };
-  const Rows tile{load_into_temporaries(b, access), kWords};
-  emit_move(b, Rearrangement{tile, {b.vector_register(result), result.words}, transpose});
+  const ir::Use tile = ir::whole_rows(load_into_temporaries(b, access), kWords);
+  const ir::Use to = ir::whole_rows(b.vector_register(result), result.words);
+  b.add(ir::Rearrangement{tile, to, transpose});
 }
 
 // Element bits, elements, run, teams.

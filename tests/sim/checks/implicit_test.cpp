@@ -106,12 +106,13 @@ TEST(Implicit, ARelativeMoveMustNotReachVcc) {
 }
 
 // No descriptor lacks an entry, so no regular instruction can be made to show one missing.
-TEST(Implicit, MicroOpsShowWhatAnInstructionTouches) {
+TEST(Implicit, OperationsShowWhatAnInstructionTouches) {
   using enum isa::Implicit;
   const auto touched_by = [](const char* assembly) {
     const TestWave wave(kGfx9, assemble_program(assembly, kGfx9).value(), sim::Engine::portable);
-    const sim::TouchedState touched =
-        sim::state_in_slots(first_instruction(assembly, kGfx9), wave.first_block(kDefaultMode), 0);
+    const sim::ir::Block& block = wave.first_block(kDefaultMode).code;
+    const sim::ir::Step& step = block.steps.front();
+    const sim::TouchedState touched = sim::state_in(step.instruction, block.ops_of(step));
     return std::pair{touched.read, touched.written};
   };
   using Sets = std::pair<isa::ImplicitSet, isa::ImplicitSet>;

@@ -86,7 +86,7 @@ class TestWave {
   const sim::Workgroup& group() const { return group_->state(); }
   const sim::IssueCounts& issued() const { return group_->state().waves[0].issued; }
   const sim::Block& first_block(uint32_t mode) const {
-    return *launch_->program.block_at(code_.base, {mode});
+    return *launch_->program.reach(code_.base, {mode});
   }
 
  private:

@@ -23,31 +23,20 @@ struct alignas(64) Frame : std::array<uint32_t, kLayout.words()> {};
 /// A block of one body, each of whose slots is a place of its own.
 class OneBody {
  public:
-  OneBody(const Body& body, const Frame& table) {
-    sim::MicroOp op{body.handler, {}, table.data() + kLayout.vgpr(0)};
-    unsigned next = 0;
-    for (const auto ports : {body.inputs, body.outputs}) {
-      for (const Port& port : ports) {
-        for (unsigned i = 0; i < port.slots(); ++i, ++next) op.slots[next] = slot(body, port, next);
-      }
-    }
-    block_.exits.emplace_back().kind = sim::Exit::Kind::end;
-    const auto leave = [](sim::Wave&, const sim::MicroOp*) -> const sim::Exit* { return nullptr; };
-    block_.ops = {op, {leave, {}, &block_.exits.front()}};
-    block_.bodies = {&body, nullptr};
-  }
+  OneBody(const Body& body, const Frame& table)
+      : block_(code_for(body, table), Backend::portable) {}
 
   void compile() {
     batch_.blocks = {&block_};
     const auto pieces_of = [](const sim::Block& block) {
       auto builder = std::make_unique<sim::jit::SegmentBuilder>(kLayout);
-      const Body& body = *block.bodies[0];
-      EXPECT_TRUE(builder->add_body(body, sim::Recordings().of(body), block.ops[0]));
-      builder->write_scalars(sim::jit::Live::everything());
-      builder->write_rows(sim::jit::Live::everything());
+      const auto& pure = std::get<sim::ir::Pure>(block.code.ops[0]);
+      EXPECT_TRUE(builder->add_pure(pure, sim::Recordings().of(*pure.body)));
+      builder->write_scalars(sim::Live::everything());
+      builder->write_rows(sim::Live::everything());
       std::vector<sim::jit::Piece> pieces;
       pieces.push_back({0, 1, std::move(builder)});
-      pieces.push_back({1, 2, nullptr, &block.exits.front()});
+      pieces.push_back({1, 2, nullptr, true});
       return pieces;
     };
     sim::jit::compile(batch_, pieces_of, kLayout.lanes(), 0);
@@ -60,12 +49,25 @@ class OneBody {
     if (batch_.enter != nullptr) {
       batch_.enter(wave, batch_.compiled[0], workspace.data());
     } else {
-      block_.ops[0].handler(wave, block_.ops.data());
+      block_.run(wave);
     }
     return frame;
   }
 
  private:
+  static sim::ir::Block code_for(const Body& body, const Frame& table) {
+    auto lanes = std::make_shared<sim::ir::LaneTable>();
+    std::copy_n(&table[kLayout.vgpr(0)], lanes->size(), lanes->begin());
+    sim::ir::Pure pure{.body = &body, .table = std::move(lanes)};
+    for (const auto ports : {body.inputs, body.outputs}) {
+      for (const Port& port : ports) {
+        for (unsigned i = 0; i < port.slots(); ++i)
+          pure.slots.add(slot(body, port, pure.slots.size()));
+      }
+    }
+    return {.ops = {pure, sim::ir::Exit{.kind = sim::ir::Exit::Kind::end}}};
+  }
+
   static sim::Slot slot(const Body& body, const Port& port, unsigned number) {
     if (port.kind == Port::Kind::bit) return body.scalar ? sim::slot::kScc : 2 * number;
     const bool is_scalar =
@@ -103,7 +105,6 @@ TEST_F(Backends, EveryBodyGivesTheSameBitsOnEach) {
   const sim::jit::Workspace workspace({.regions = sim::RegionCache(memory)});
 
   for (const Body& body : sim::bodies(Backend::portable)) {
-    if (body.outputs.empty()) continue;  // not a pure function
     ASSERT_NE(sim::find_body(Backend::recorder, body.name), nullptr) << body.name;
     const OneBody portable(body, table);
     const OneBody simd(*sim::find_body(Backend::avx2, body.name), table);

@@ -153,7 +153,7 @@ TEST_F(Tiers, TheCacheOfBlocksStopsGrowing) {
   std::vector<std::weak_ptr<const sim::Block>> blocks;
   for (uint32_t mode = 0; mode < 500; ++mode)
     blocks.emplace_back(state.program.reach(launch.dispatch().entry + 64, {mode}));
-  EXPECT_LT(state.program.instruction_count(), 140'000);
+  EXPECT_LT(state.program.instruction_count(), 70'000);
   EXPECT_FALSE(blocks.front().expired());
   EXPECT_TRUE(blocks[400].expired());
 }

@@ -1,0 +1,154 @@
+#include "sim/access/placement.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "sim/access/buffer.h"
+#include "sim/access/image.h"
+#include "sim/state/fault.h"
+
+namespace gfxsim::sim {
+namespace {
+
+/// Calls `visit` with the request of each lane of an access that has a LaneAddress.
+void for_each_request(const Wave& wave, const ir::Access& access, auto visit) {
+  const WaveAddresses addresses = WaveAddresses::of(wave, access);
+  for_each_lane(addresses.lanes, [&](unsigned lane) {
+    const uint64_t sum = addresses.start(lane) + addresses.offset;
+    visit(Request{addresses.is_local() ? static_cast<uint32_t>(sum) : sum, access.bytes,
+                  access.kind, access.site, lane});
+  });
+}
+
+}  // namespace
+
+Placement::Placement(const Wave& wave, const ir::Access& access) : wave_(wave), access_(access) {
+  std::visit([this](const auto& address) { place(address); }, access.address);
+}
+
+Placement::Placement(const Wave& wave, const ir::Access& access, const WaveAddresses& addresses)
+    : wave_(wave), access_(access) {
+  place(addresses);
+}
+
+/// `address_of(lane)` gives nothing for a lane that is out of range.
+void Placement::add_piece(auto address_of) {
+  Piece& piece = pieces_[piece_count_++];
+  piece.lanes = 0;
+  for_each_lane(lanes_, [&](unsigned lane) {
+    const std::optional<uint64_t> address = address_of(lane);
+    piece.addresses[lane] = address.value_or(0);
+    piece.lanes |= uint64_t{address.has_value()} << lane;
+  });
+}
+
+void Placement::place(const WaveAddresses& addresses) {
+  has_global_scratch_ = addresses.has_global_scratch;
+  lanes_in_ = {};
+  add_piece([&](unsigned lane) -> std::optional<uint64_t> {
+    if ((addresses.lanes >> lane & 1) == 0) return std::nullopt;
+    const uint64_t start = addresses.start(lane);
+    const isa::AddressSpace reached = addresses.space_at(start);
+    const Space space = reached == isa::AddressSpace::global    ? Space::global
+                        : reached == isa::AddressSpace::scratch ? Space::scratch
+                        : addresses.in_gds                      ? Space::gds
+                                                                : Space::lds;
+    lanes_in_[static_cast<size_t>(space)] |= uint64_t{1} << lane;
+    const bool is_wide = space == Space::global || (space == Space::scratch && has_global_scratch_);
+    const uint64_t sum = start + addresses.offset;
+    return is_wide ? sum : static_cast<uint32_t>(sum);
+  });
+}
+
+void Placement::place(const ir::LaneAddress& /*address*/) {
+  place(WaveAddresses::of(wave_, access_));
+}
+
+void Placement::place(const ir::BufferAddress& /*address*/) {
+  const Buffer buffer(wave_, access_);
+  if (access_.texels) {
+    if (!buffer.descriptor().is_bound || lanes_ == 0) return;
+    bytes_ = format_.emplace(buffer.format()).bytes();
+  }
+  const unsigned step = is_checked_whole(access_) ? bytes_ : std::min(bytes_, 4U);
+  for (unsigned first = 0; first < bytes_; first += step)
+    add_piece([&](unsigned lane) { return buffer.address(lane, first, step); });
+}
+
+void Placement::place(const ir::ScalarAddress& address) {
+  const isa::Generation generation = access_.target->generation;
+  const uint64_t aligned = ~uint64_t{std::min(bytes_, 4U) - 1};  // the rest are ignored
+  const uint64_t start = scalar_offset(wave_, address);
+  uint64_t base = wave_.pair(address.base);
+  if (address.is_buffer) {
+    const auto buffer = BufferDescriptor::read(generation, wave_.frame + address.base);
+    const uint64_t unit = generation >= isa::Generation::gfx12_5 ? 1 : std::max(buffer.stride, 1U);
+    const uint64_t size = unit * buffer.records;
+    // A dword that starts in range counts, until GFX12 wants all of it there.
+    const uint64_t end = (generation >= isa::Generation::gfx12 ? size : size + ~aligned) & aligned;
+    bytes_ = std::min<uint64_t>(end - std::min(end, start & aligned), bytes_);
+    base = buffer.base;
+  }
+  lanes_ = 1;
+  if (bytes_ == 0 || (access_.atomic && bytes_ != access_.bytes)) return;
+  add_piece([&](unsigned /*lane*/) { return (base + start) & aligned; });
+}
+
+void Placement::place(const ir::TexelAddress& address) {
+  const ImageDescriptor descriptor = read_image_descriptor(wave_, *access_.target, address);
+  if (!descriptor.is_bound || lanes_ == 0 || (access_.texels && access_.texels->is_empty)) return;
+  const Image image(wave_, access_, descriptor);
+  if (access_.texels) bytes_ = format_.emplace(image.format()).bytes();
+  add_piece([&](unsigned lane) { return image.address(lane); });
+}
+
+void Placement::place(const ir::TileAddress& /*address*/) {
+  throw std::logic_error("a tile has no lanes to place");
+}
+
+Space Placement::space_of(unsigned lane) const {
+  const auto holds_lane = [&](uint64_t lanes) { return (lanes >> lane & 1) != 0; };
+  return static_cast<Space>(std::ranges::find_if(lanes_in_, holds_lane) - lanes_in_.begin());
+}
+
+uint64_t Placement::local_address(Space space, unsigned lane) const {
+  const uint64_t address = pieces_[0].addresses[lane];
+  if (space == Space::gds) return gds_base(wave_.frame[slot::kM0]) + address;
+  if (space == Space::lds) return address;
+  if (!has_global_scratch_)
+    return ScratchAddress{wave_.index * wave_.lanes() + lane, uint32_t(address)}.bits();
+  const GlobalScratchAddress flat{address};
+  return ScratchAddress{flat.wave() * wave_.lanes() + flat.lane(), flat.offset()}.bits();
+}
+
+Location Placement::locate(const Piece& piece, unsigned lane) const {
+  Request request{piece.addresses[lane], piece_bytes(), access_.kind, access_.site, lane};
+  if (access_.data_form() == ir::DataForm::scalars) request.lane.reset();
+  const Location location = [&]() -> Location {
+    switch (space_of(lane)) {
+      case Space::global: return Location::at(locate_global(wave_, request));
+      case Space::lds: return Location::at(locate_lds(wave_, request));
+      case Space::gds: return Location::at(locate_gds(wave_, request, wave_.frame[slot::kM0]));
+      default:
+        return (has_global_scratch_ ? locate_global_scratch : locate_scratch)(wave_, request);
+    }
+  }();
+  if (access_.atomic) require_alignment(request);
+  return location;
+}
+
+void require_alignment(const Wave& wave, const ir::Access& access) {
+  for_each_request(wave, access, [](const Request& request) { require_alignment(request); });
+}
+
+void enforce_m0_limit(const Wave& wave, const ir::Access& access, uint32_t limit) {
+  for_each_request(wave, access, [&](const Request& request) {
+    if (request.address + request.bytes <= limit) return;
+    address_fault(request, "LDS",
+                  fmt::format("past the {} bytes that M0 allows; set M0 to -1 first", limit));
+  });
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "sim/access/event.h"
+#include "sim/access/locate.h"
+#include "sim/access/texel_format.h"
+#include "sim/access/wave_addresses.h"
+
+namespace gfxsim::sim {
+
+/// Where each lane of one execution of an access goes, whatever forms its addresses. Events and the
+/// general way of moving bytes both start from this. Nothing has been checked against memory yet.
+class Placement {
+ public:
+  /// Some bytes of each lane that are in range, or out of it, together.
+  struct Piece {
+    uint64_t lanes;  // in range
+    LaneAddresses addresses;
+  };
+
+  /// Of any access but a tile. Throws a WaveFault for a descriptor that it cannot be done with.
+  Placement(const Wave& wave, const ir::Access& access);
+  Placement(const Wave& wave, const ir::Access& access, const WaveAddresses& addresses);
+
+  /// Those that take part, in range or not.
+  uint64_t lanes() const { return lanes_; }
+
+  /// How many each lane moves: a texel's, or as many of a scalar access's as are in range.
+  unsigned bytes() const { return bytes_; }
+
+  /// There is one, or one for each dword where a buffer checks those apart.
+  std::span<const Piece> pieces() const { return {pieces_.data(), piece_count_}; }
+  unsigned piece_bytes() const { return piece_count_ > 1 ? 4 : bytes_; }
+
+  /// None unless the access converts texels, and its descriptor is bound.
+  const std::optional<TexelFormat>& format() const { return format_; }
+
+  uint64_t lanes_in(Space space) const { return lanes_in_[static_cast<size_t>(space)]; }
+
+  /// As events give it, of a lane that is in LDS, GDS or scratch.
+  uint64_t local_address(Space space, unsigned lane) const;
+
+  /// The host's bytes for a lane that is in range. Throws a WaveFault if there are none.
+  Location locate(const Piece& piece, unsigned lane) const;
+
+ private:
+  void place(const WaveAddresses& addresses);
+  void place(const ir::LaneAddress& address);
+  void place(const ir::BufferAddress& address);
+  void place(const ir::ScalarAddress& address);
+  void place(const ir::TexelAddress& address);
+  void place(const ir::TileAddress& address);
+  void add_piece(auto address_of);
+  Space space_of(unsigned lane) const;
+
+  const Wave& wave_;
+  const ir::Access& access_;
+  uint64_t lanes_ = wave_.lane_mask(access_.mask);
+  unsigned bytes_ = access_.bytes;
+  unsigned piece_count_ = 0;
+  std::array<Piece, 4> pieces_;
+  std::array<uint64_t, 4> lanes_in_{~uint64_t{0}};  // by Space
+  bool has_global_scratch_ = false;
+  std::optional<TexelFormat> format_;
+};
+
+/// Faults for the first lane whose address is no multiple of the size.
+void require_alignment(const Wave& wave, const ir::Access& access);
+
+/// Before GFX9, M0 says how much of LDS an instruction may reach. Faults for a lane beyond that.
+void enforce_m0_limit(const Wave& wave, const ir::Access& access, uint32_t limit);
+
+}  // namespace gfxsim::sim

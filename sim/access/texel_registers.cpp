@@ -1,0 +1,36 @@
+#include "sim/access/texel_registers.h"
+
+namespace gfxsim::sim {
+
+/// Calls `visit` with each component that moves, its register, and its shift in that.
+void TexelRegisters::for_each_component(unsigned lane, auto visit) const {
+  unsigned place = texels_.starts_high ? 1 : 0;
+  for (unsigned i = 0; i < 4; ++i) {
+    if ((texels_.components >> i & 1) == 0) continue;
+    const unsigned row = texels_.packed ? place / 2 : place;
+    visit(i, wave_.frame[first_ + row * wave_.lanes() + lane], texels_.packed ? place % 2 * 16 : 0);
+    ++place;
+  }
+}
+
+Components TexelRegisters::read(unsigned lane) const {
+  Components values{};
+  bool is_first = true;
+  for_each_component(lane, [&](unsigned i, uint32_t word, unsigned shift) {
+    values[i] = texels_.halves ? word >> shift & 0xffff : word;
+    if (is_first && texels_.repeats_first) values.fill(uint32_t{values[i]});
+    is_first = false;
+  });
+  return values;
+}
+
+void TexelRegisters::write(unsigned lane, const Components& values) const {
+  if (!texels_.packed || !texels_.keeps_rest)
+    for_each_component(lane, [](unsigned, uint32_t& word, unsigned) { word = 0; });
+  const uint32_t mask = texels_.halves ? 0xffff : UINT32_MAX;
+  for_each_component(lane, [&](unsigned i, uint32_t& word, unsigned shift) {
+    word = (word & ~(mask << shift)) | (values[i] & mask) << shift;
+  });
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "sim/access/announcer.h"
+#include "sim/semantics/micro_op.h"
+
+/// The fast ways through an access, built for each back end. Each falls back on the general way.
+namespace gfxsim::sim {
+
+#define GFXSIM_WHOLE_WAVE_ACCESS(backend)                                   \
+  namespace backend {                                                       \
+  /* The handler of a micro-op whose detail is that access. */              \
+  Handler* access_handler(const ir::Access& access);                        \
+  /* Tells of the access, which is about to happen. */                      \
+  void announce(Wave& wave, const ir::Access& access, const Announcer& to); \
+  }
+
+GFXSIM_WHOLE_WAVE_ACCESS(portable)
+#ifdef __x86_64__
+GFXSIM_WHOLE_WAVE_ACCESS(avx2)
+#else
+namespace avx2 = portable;
+#endif
+
+#undef GFXSIM_WHOLE_WAVE_ACCESS
+
+}  // namespace gfxsim::sim

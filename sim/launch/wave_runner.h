@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sim/jit/jit.h"
+#include "sim/launch/program.h"
+#include "sim/state/fault.h"
+#include "sim/state/wave.h"
+
+namespace gfxsim::sim {
+
+/// What runs a workgroup's waves.
+class WaveRunner {
+ public:
+  /// Without a `jit` it only interprets.
+  WaveRunner(Program& program, jit::Jit* jit, const Workgroup& group, uint64_t max_instructions)
+      : program_(program), jit_(jit), workspace_(group), max_instructions_(max_instructions) {}
+
+  /// Adds to the wave's slice as many of `instructions` as it may, and returns how many. Compiled
+  /// code watches only the slice, so that ends before the limit is near.
+  int64_t extend_slice(Wave& wave, int64_t instructions) const {
+    const uint64_t most = is_near_limit(wave) ? INT64_MAX : room(wave) - ir::kLongestBlock;
+    const int64_t before = wave.slice;
+    wave.slice += instructions;
+    if (wave.slice > 0) wave.slice = std::min<uint64_t>(wave.slice, most);
+    return wave.slice - before;
+  }
+
+  /// Runs the wave from its `block` until it ends, reaches a barrier or has used its slice. If that
+  /// throws a WaveFault, the wave's `pc` is the address of the instruction to blame.
+  void run(Wave& wave) const {
+    const void* code = wave.block->compiled.load(std::memory_order_acquire);
+    if (code == nullptr || is_near_limit(wave)) return go_on(wave, nullptr);
+    if (const jit::Departure* departure = jit_->run(wave, code, workspace_)) go_on(wave, departure);
+  }
+
+ private:
+  /// The transient blocks that a wave entered last. A trace or a profile is still busy with the
+  /// instruction before, and the limit may cut a block short, which makes three.
+  using HeldBlocks = std::array<std::shared_ptr<const Block>, 3>;
+
+  uint64_t room(const Wave& wave) const { return max_instructions_ - wave.issued.instructions; }
+  bool is_near_limit(const Wave& wave) const { return room(wave) <= ir::kLongestBlock; }
+
+  const Block* reach(const Wave& wave, uint64_t address, unsigned limit) const;
+  const Block* block_within_limit(Wave& wave) const;
+  const Block* link(Wave& wave, const Exit& exit) const;
+  void go_on(Wave& wave, const jit::Departure* departure) const;
+  const Exit* run_to_exit(Wave& wave, const jit::Departure* departure) const;
+
+  Program& program_;
+  jit::Jit* jit_;
+  jit::Workspace workspace_;
+  uint64_t max_instructions_;
+  mutable std::vector<HeldBlocks> held_;  // by wave
+};
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/passes/probes.h"
+#include "sim/state/watch.h"
+#include "sim/state/workgroup.h"
+
+namespace gfxsim::sim {
+
+/// Follows a launch and changes nothing in it.
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  /// Is shown each instruction once that has been lowered, in order within a block, and on one
+  /// thread at a time.
+  virtual void subscribe(Probes& probes) = 0;
+
+  /// Null if it needs none. `group` outlives the watch, and already has room for all its waves.
+  virtual std::unique_ptr<Watch> new_watch(Workgroup& /*group*/) { return nullptr; }
+
+ protected:
+  template <class OwnWatch>
+  OwnWatch& watch_of(const Wave& wave) const {
+    return static_cast<OwnWatch&>(*wave.group->watches[index_]);
+  }
+
+ private:
+  friend class Observers;
+
+  size_t index_ = 0;
+};
+
+/// All that follow one launch.
+class Observers {
+ public:
+  void add(std::unique_ptr<Observer> observer) {
+    observer->index_ = all_.size();
+    all_.push_back(std::move(observer));
+  }
+
+  auto begin() const { return all_.begin(); }
+  auto end() const { return all_.end(); }
+
+ private:
+  std::vector<std::unique_ptr<Observer>> all_;
+};
+
+}  // namespace gfxsim::sim
