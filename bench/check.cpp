@@ -31,7 +31,8 @@ void check(benchmark::State& state, const test::Gpu& gpu) {
       sim::InputFile(test::compile_opencl(kernel_source(state.range()), gpu, {"-O1"})).map());
   uint64_t instructions = 0;
   while (state.KeepRunning()) {
-    instructions = sim::check_kernel(code, code.kernels.front(), sim::kStaticChecks).instructions;
+    instructions =
+        sim::check_kernel(code, code.kernels.front(), sim::CheckSet::statics()).instructions;
   }
   state.counters["instructions"] = static_cast<double>(instructions);
   state.SetItemsProcessed(state.iterations() * static_cast<int64_t>(instructions));

@@ -66,7 +66,7 @@ ExitStatus execute(const RunRequest& request, const Attach& attach) {
   sim::RunOptions options = request.options;
   sim::Recorders recorders(request.recording, files);
   recorders.attach_to(options);
-  if (attach) options.instruments.push_back(attach(launch));
+  if (attach) options.plugins.push_back(attach(launch));
   // A progress bar would write over a prompt.
   const sim::LaunchResult result =
       attach ? device.launch(module, kernel, launch, options)

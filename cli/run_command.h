@@ -23,7 +23,7 @@ struct RunRequest {
 };
 
 /// Gives the instrument through which someone looks into a launch, once that has its arguments.
-using Attach = std::function<sim::Instrument*(const sim::Launch&)>;
+using Attach = std::function<sim::Plugin*(const sim::Launch&)>;
 
 ExitStatus execute(const RunRequest& request, const Attach& attach = nullptr);
 

@@ -84,7 +84,7 @@ class ReportWriter {
 
   const gfxsim_diagnostic* finding(const sim::Diagnostic& source, bool executed) {
     const sim::Finding& found = source.finding;
-    gfxsim_diagnostic* view = diagnostic(sim::name_of(found.check), found.message, source.origin,
+    gfxsim_diagnostic* view = diagnostic(found.check, found.message, source.origin,
                                          text_of(sim::remarks_on(source, executed)));
     view->rule = arena_.text(found.rule);
     view->fix = arena_.text(found.fix);
@@ -92,7 +92,7 @@ class ReportWriter {
     view->place = place(found.instruction, found.place, source.consumer, executed);
     if (found.producer) {
       view->producer = place(found.producer->instruction, found.producer->place, *source.producer,
-                             found.check == sim::Check::races);
+                             found.producer->is_in_other_wave);
     }
     return view;
   }

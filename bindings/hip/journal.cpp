@@ -92,14 +92,14 @@ sim::LaunchResult Journal::record(
       if (!blocks.write(std::as_bytes(std::span(bytes))))
         sim::throw_system_error("cannot write to " + settings_.recording.trace->string());
     };
-    options.instruments.push_back(&tracer.emplace(sink, settings_.recording.trace_filter));
+    options.plugins.push_back(&tracer.emplace(sink, settings_.recording.trace_filter));
   }
   std::optional<sim::profile::Profiler> profiler;
   if (settings_.recording.profile) {
     const auto sink = [&](const auto& profile) {
       add_to_profile(settings_.recording.profile->parent_path(), profile);
     };
-    options.instruments.push_back(&profiler.emplace(sink, settings_.recording.profiling));
+    options.plugins.push_back(&profiler.emplace(sink, settings_.recording.profiling));
   }
   sim::LaunchResult result = launch(options);
   count(result);

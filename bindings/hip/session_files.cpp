@@ -8,11 +8,7 @@
 namespace gfxsim::hip {
 
 std::string pack_settings(const Settings& settings, const std::filesystem::path& directory) {
-  std::string checks;
-  for (const std::string_view name : sim::kCheckNames) {
-    if ((settings.run.checks | sim::parse_checks(name)) != settings.run.checks) continue;
-    checks += fmt::format("{}{}", checks.empty() ? "" : ",", name);
-  }
+  const std::string checks = fmt::to_string(fmt::join(settings.run.checks.names(), ","));
   // As bytes, because a path need not be UTF-8.
   const std::vector<char> path(directory.native().begin(), directory.native().end());
   return sim::one_line_of({{"directory", path},

@@ -9,9 +9,9 @@
 
 namespace gfxsim::cli::debug {
 
-Code::Code(const sim::Subject& subject, const sim::LoweringContext& context)
-    : object_(subject.code),
-      kernel_(subject.kernel),
+Code::Code(const sim::Dispatch& dispatch, const sim::LoweringContext& context)
+    : object_(*dispatch.code),
+      kernel_(*dispatch.kernel),
       context_(context.target, context.kernel, context.entry, context.memory, context.backend),
       table_(object_) {
   read_function(kernel_.entry);

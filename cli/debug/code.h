@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/launch/instrument.h"
 #include "sim/loader/line_table.h"
+#include "sim/plugin/plugin.h"
 
 namespace gfxsim::cli::debug {
 
@@ -30,7 +30,7 @@ struct Spot {
 /// The code that a launch may run: the kernel, and the functions that are no kernels.
 class Code {
  public:
-  Code(const sim::Subject& subject, const sim::LoweringContext& context);
+  Code(const sim::Dispatch& dispatch, const sim::LoweringContext& context);
 
   const sim::LoweringContext& context() const { return context_; }
 

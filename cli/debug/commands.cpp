@@ -74,7 +74,7 @@ const Track& Session::unfinished_wave() const {
 }
 
 WaveId Session::wave_in(const WorkgroupId& workgroup, std::string_view text) const {
-  return find_wave(text, workgroup, launch_, debugger_.subject().kernel.descriptor.wave_size);
+  return find_wave(text, workgroup, launch_, debugger_.dispatch().kernel->descriptor.wave_size);
 }
 
 Breakpoint Session::locate(std::string_view text) {
@@ -203,7 +203,7 @@ void Session::examine(Operands& operands) {
                       : words[0] == "scratch" ? Space::scratch
                                               : Space::global;
   if (space != Space::global) words = words.subspan(1);
-  const MemoryView memory{debugger_.subject(), debugger_.code().context(), launch_.arguments,
+  const MemoryView memory{debugger_.dispatch(), debugger_.code().context(), launch_.arguments,
                           chosen_, lane};
   say(memory.show(space, fmt::to_string(fmt::join(words, " ")), operands.format));
 }

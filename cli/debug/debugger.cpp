@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/checks/tally.h"
 #include "sim/passes/probes.h"
+#include "sim/plugin/tally.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::cli::debug {
@@ -92,13 +92,13 @@ class Debugger::Follower : public sim::Observer {
   Debugger& debugger_;
 };
 
-std::unique_ptr<sim::Observer> Debugger::new_observer(const sim::LoweringContext& context) {
-  code_.emplace(*subject_, context);
-  return std::make_unique<Follower>(*this);
+void Debugger::add_observers(const sim::LoweringContext& context, sim::Observers& observers) {
+  code_.emplace(*dispatch_, context);
+  observers.add(std::make_unique<Follower>(*this));
 }
 
 size_t Debugger::number_of(const WorkgroupId& id) const {
-  const sim::Dispatch& dispatch = subject_->dispatch;
+  const sim::Dispatch& dispatch = *dispatch_;
   size_t number = 0;
   for (size_t axis = id.size(); axis-- > 0;)
     number = number * sim::divide_up(dispatch.work_items[axis], dispatch.block[axis]) + id[axis];
@@ -171,9 +171,7 @@ void Debugger::collect_findings(const sim::Tally& tally) {
 std::vector<sim::Finding> Debugger::take_findings_at(const Spot& spot) {
   std::vector<sim::Finding> due;
   std::erase_if(unreported_, [&](const sim::Finding& finding) {
-    const bool is_early =
-        finding.check == sim::Check::wait_states || finding.check == sim::Check::waitcnt;
-    if (is_early && finding.place.offset != spot.offset) return false;
+    if (finding.is_foreseen && finding.place.offset != spot.offset) return false;
     if (is_news_(finding)) due.push_back(finding);
     return true;
   });
@@ -188,7 +186,7 @@ void Debugger::halt(Stop stop) {
   interrupt_ = false;
 }
 
-void Debugger::end(const sim::LaunchResult& result) {
+void Debugger::end(const sim::Dispatch& /*dispatch*/, const sim::LaunchResult& result) {
   if (!is_attached_) return;
   const auto& fault = result.fault;
   groups_.remove_if(

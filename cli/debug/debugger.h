@@ -40,7 +40,7 @@ struct Stop {
 };
 
 /// Stops a launch by calling `on_stop` from inside it, first before its first instruction.
-class Debugger : public sim::Instrument {
+class Debugger : public sim::Plugin {
  public:
   using OnStop = std::function<void(const Stop&)>;
   using IsNews = std::function<bool(const sim::Finding&)>;
@@ -49,7 +49,7 @@ class Debugger : public sim::Instrument {
   Debugger(OnStop on_stop, IsNews is_news, std::atomic<bool>& interrupt)
       : on_stop_(std::move(on_stop)), is_news_(std::move(is_news)), interrupt_(interrupt) {}
 
-  const sim::Subject& subject() const { return *subject_; }
+  const sim::Dispatch& dispatch() const { return *dispatch_; }
   Code& code() { return *code_; }
   const std::list<Group>& resident_groups() const { return groups_; }
   bool has_started(const WorkgroupId& id) const;
@@ -61,11 +61,10 @@ class Debugger : public sim::Instrument {
   void head_for(const Goal& goal) { goal_ = goal; }
   void detach() { is_attached_ = false; }
 
-  bool needs_one_thread() const override { return true; }
-  bool follows_checks() const override { return true; }
-  void begin(const sim::Subject& subject) override { subject_.emplace(subject); }
-  std::unique_ptr<sim::Observer> new_observer(const sim::LoweringContext& context) override;
-  void end(const sim::LaunchResult& result) override;
+  Needs needs() const override { return instrument(Order::after_checks); }
+  void begin(const sim::Dispatch& dispatch) override { dispatch_ = &dispatch; }
+  void add_observers(const sim::LoweringContext& context, sim::Observers& observers) override;
+  void end(const sim::Dispatch& dispatch, const sim::LaunchResult& result) override;
 
   std::map<uint64_t, Breakpoint> breakpoints;  // by number
 
@@ -84,7 +83,7 @@ class Debugger : public sim::Instrument {
   OnStop on_stop_;
   IsNews is_news_;
   std::atomic<bool>& interrupt_;
-  std::optional<sim::Subject> subject_;
+  const sim::Dispatch* dispatch_ = nullptr;
   std::optional<Code> code_;
   std::list<Group> groups_;
   std::vector<bool> started_;  // of each workgroup, by its number

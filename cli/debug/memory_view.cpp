@@ -34,10 +34,10 @@ uint64_t MemoryView::argument(uint64_t number) const {
   }
   if (const auto* pointer = std::get_if<sim::PointerArgument>(&arguments[number]))
     return pointer->address;
-  const auto& parameters = subject.kernel.metadata.parameters;
+  const auto& parameters = dispatch.kernel->metadata.parameters;
   if (std::holds_alternative<sim::LocalArgument>(arguments[number]) && number < parameters.size()) {
     uint32_t offset = 0;
-    const uint64_t place = subject.dispatch.kernarg + parameters[number].offset;
+    const uint64_t place = dispatch.kernarg + parameters[number].offset;
     std::memcpy(&offset, read(Space::global, place, sizeof offset).data(), sizeof offset);
     return uint64_t{sim::kSharedAperture} << 32 | offset;
   }
@@ -49,8 +49,8 @@ uint64_t MemoryView::value_of(std::string_view term) const {
   while (term.ends_with(' ')) term.remove_suffix(1);
   if (term.empty()) throw InputError("the address lacks a term");
   if (std::isdigit(static_cast<unsigned char>(term[0])) != 0) return parse_unsigned(term);
-  for (const sim::Variable& variable : subject.code.variables) {
-    if (sim::demangle(variable.name) == term) return subject.base + variable.address;
+  for (const sim::Variable& variable : dispatch.code->variables) {
+    if (sim::demangle(variable.name) == term) return dispatch.code_base + variable.address;
   }
   if (term.starts_with("arg")) return argument(parse_unsigned(term.substr(3)));
   const std::vector<uint32_t> words = Registers(term, *needed_wave().state, context).words(lane);

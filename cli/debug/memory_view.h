@@ -13,7 +13,7 @@ enum class Space : uint8_t { global, lds, scratch };
 
 /// Memory as one lane of one wave sees it.
 struct MemoryView {
-  const sim::Subject& subject;
+  const sim::Dispatch& dispatch;
   const sim::LoweringContext& context;
   std::span<const sim::Argument> arguments;
   const Track* wave;  // without one there is only global memory

@@ -41,7 +41,7 @@ Session::Session(const RunRequest& request, Console& console)
                 [this](const sim::Finding& finding) { return is_news(finding); },
                 Console::interrupt()) {}
 
-sim::Instrument& Session::instrument_for(const sim::Launch& launch) {
+sim::Plugin& Session::instrument_for(const sim::Launch& launch) {
   launch_ = launch;
   return debugger_;
 }
@@ -72,7 +72,7 @@ void Session::announce(const Stop& stop) {
   if (chosen_ != nullptr) print_result(printable(position_of(*chosen_, debugger_.code())));
   for (const sim::Finding& finding : stop.findings) {
     for (const sim::Remark& remark :
-         remarks_on(locator().diagnose(debugger_.subject().kernel, finding), true))
+         remarks_on(locator().diagnose(*debugger_.dispatch().kernel, finding), true))
       log(remark, Stream::results);
     culprit_ = finding.place.lane;
   }
@@ -81,19 +81,19 @@ void Session::announce(const Stop& stop) {
     return print_result("The launch has ended. `x` still reads its buffers; `quit` saves them.\n");
   }
   culprit_ = stop.result->fault->place.lane;
-  const sim::Report report = locator().report_launch(debugger_.subject().kernel, *stop.result);
+  const sim::Report report = locator().report_launch(*debugger_.dispatch().kernel, *stop.result);
   log(remark_on_fault(*report.run), Stream::results);
 }
 
 bool Session::is_news(const sim::Finding& finding) {
-  findings_.push_back(locator().diagnose(debugger_.subject().kernel, finding));
+  findings_.push_back(locator().diagnose(*debugger_.dispatch().kernel, finding));
   sim::Report report{.diagnostics = findings_};
   if (request_.reports.baseline) request_.reports.baseline->hide_from(report);
   return std::exchange(findings_shown_, report.diagnostics.size()) < report.diagnostics.size();
 }
 
 sim::Locator& Session::locator() {
-  if (!locator_) locator_.emplace(request_.file.path, debugger_.subject().code);
+  if (!locator_) locator_.emplace(request_.file.path, *debugger_.dispatch().code);
   return *locator_;
 }
 

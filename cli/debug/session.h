@@ -21,7 +21,7 @@ class Session {
  public:
   Session(const RunRequest& request, Console& console);
 
-  sim::Instrument& instrument_for(const sim::Launch& launch);
+  sim::Plugin& instrument_for(const sim::Launch& launch);
 
  private:
   /// What follows a command's name.

@@ -2,6 +2,7 @@
 
 #include "isa/target.h"
 #include "packaging/help/help_files.h"
+#include "sim/checks/registry.h"
 #include "sim/report/diagnostic.h"
 
 namespace gfxsim::packaging {
@@ -24,13 +25,9 @@ Offer offer_for(const Command& command, const Option& option) {
     return {Kind::word, fmt::to_string(fmt::join(names, " "))};
   }
   if (option.names[0] == "--check") {
-    const sim::CheckSet checks = command.name() == "check" ? sim::kStaticChecks : sim::kAllChecks;
-    std::string names = "all none";
-    for (size_t i = 0; i < sim::kCheckNames.size(); ++i) {
-      if (checks.contains(static_cast<sim::Check>(i)))
-        names += fmt::format(" {}", sim::kCheckNames[i]);
-    }
-    return {Kind::list, names};
+    const sim::CheckSet checks =
+        command.name() == "check" ? sim::CheckSet::statics() : sim::CheckSet::all();
+    return {Kind::list, fmt::format("all none {}", fmt::join(checks.names(), " "))};
   }
   if (option.names[0] == "--engine") return {Kind::word, "auto interp jit"};
   if (value == "SPEC") return {Kind::file_after_colon};

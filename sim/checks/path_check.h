@@ -1,46 +1,18 @@
 #pragma once
 
-#include <concepts>
-#include <cstddef>
-#include <span>
-#include <vector>
-
-#include "isa/target.h"
-#include "sim/checks/finding.h"
-#include "sim/checks/footprint.h"
-#include "sim/loader/kernel.h"
+#include "sim/checks/check.h"
+#include "sim/checks/paths/every_path.h"
+#include "sim/checks/paths/executed_path.h"
 
 namespace gfxsim::sim {
 
-/// A check whose verdict on an instruction depends on those that came before it.
-///
-/// A `State` is what they have left pending, and a wave starts in the default one. It may point to
-/// their sites, which outlive it. It holds distances and never a clock, so that a loop comes back
-/// to a state that it has been in.
-///
-/// One that can save work by seeing the whole kernel first has `narrow_to(const FlowGraph&)` too.
-template <class T>
-concept PathCheck =
-    std::constructible_from<T, const isa::Target&, const KernelDescriptor&> &&
-    std::regular<typename T::State> &&
-    requires(const T check, typename T::State state, const Site site, std::vector<Finding> found) {
-      // Moves past the instruction, and appends the rules that it breaks.
-      check.advance(state, site, found);
-      // Makes `state` the worse of the two where paths meet, at that offset. True if it changed.
-      { state.join(state, site.offset) } -> std::same_as<bool>;
-      { state.hash() } -> std::same_as<size_t>;
-    };
-
-inline void locate(std::span<Finding> findings, const Site& site) {
-  for (Finding& finding : findings) finding.place.offset = site.offset;
-}
-
-template <PathCheck Rules>
-void advance(const Rules& rules, typename Rules::State& state, const Site& site,
-             std::vector<Finding>& findings) {
-  const size_t before = findings.size();
-  rules.advance(state, site, findings);
-  locate(std::span(findings).subspan(before), site);
+/// A check that applies `Rules` to every path without a launch, and to each wave's path in one.
+template <PathRules Rules>
+constexpr Check path_check(std::string_view name, bool is_default) {
+  const auto examine = [](const StaticCode& code, std::vector<Finding>& findings) {
+    check_every_path(Rules(code.target, code.kernel), code.graph, findings);
+  };
+  return {name, is_default, examine, new_stateless_plugin<Plugin::Needs{}, ExecutedPath<Rules>>};
 }
 
 }  // namespace gfxsim::sim

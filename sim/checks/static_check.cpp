@@ -6,9 +6,7 @@
 #include <unordered_set>
 
 #include "decoder/printer.h"
-#include "sim/checks/encoding_rules.h"
-#include "sim/checks/path_checks.h"
-#include "sim/checks/paths/every_path.h"
+#include "sim/checks/check.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -81,8 +79,6 @@ StaticResult check_graph(const FlowGraph& graph, const CodeObject& code, const K
   StaticResult result{.computes_targets = graph.computes_targets()};
   std::vector<Finding>& findings = result.findings;
 
-  const bool checks_encoding =
-      checks.contains(Check::constant_bus) || checks.contains(Check::operands);
   for (const FlowGraph::Block* block : blocks) {
     result.instructions += block->sites.size();
     if (!block->sites.empty()) {
@@ -94,18 +90,11 @@ StaticResult check_graph(const FlowGraph& graph, const CodeObject& code, const K
     } else if (finding != nullptr) {
       result.incomplete.push_back({finding->place.offset, finding->instruction, finding->message});
     }
-    if (!checks_encoding) continue;
-    for (const Site& site : block->sites) {
-      const size_t before = findings.size();
-      check_encoding(site, kernel.descriptor, findings);
-      locate(std::span(findings).subspan(before), site);
-    }
   }
-  std::erase_if(findings, [&](const Finding& finding) { return !checks.contains(finding.check); });
-  for_each_path_check(checks, code.target(), kernel.descriptor, [&](const PathCheck auto& rules) {
-    check_every_path(rules, graph, findings);
-  });
-
+  for (const Check* check : checks.checks()) {
+    if (check->examine != nullptr)
+      check->examine({code.target(), kernel.descriptor, graph, blocks}, findings);
+  }
   merge_repeats(findings);
   add_texts(findings, blocks);
   add_gaps(graph, result.incomplete);

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <set>
 
-#include "sim/checks/encoding_rules.h"
+#include "sim/checks/encoding/check.h"
 #include "sim/checks/paths/code_words.h"
 #include "sim/checks/paths/routine.h"
 #include "sim/loader/assembly_lines.h"
@@ -152,7 +152,7 @@ UnreachedCode::Verdict UnreachedCode::judge_words(uint64_t start, bool is_global
     }
     if (ends_path(words.instruction())) return {true, address};
     std::vector<Finding> findings;
-    check_encoding(Site(0, words.instruction()), descriptor, findings);
+    encoding::check_encoding(words.instruction(), descriptor, findings);
     is_legal = is_legal && findings.empty();
     address += words.instruction().words().size_bytes();
   }

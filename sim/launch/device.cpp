@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "sim/launch/argument_segment.h"
-#include "sim/launch/instrument.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -151,7 +150,10 @@ LaunchResult Device::launch(const Module& module, const Kernel& kernel, const La
       .lds_bytes = static_cast<uint32_t>(arguments.lds_bytes),
       .scratch_bytes = static_cast<uint32_t>(scratch_bytes(launch, kernel.descriptor)),
       .cooperative = launch.grid_sync != 0,
-      .interrupt = services_.begin_launch(kernel, module.code->target())};
+      .interrupt = services_.begin_launch(kernel, module.code->target()),
+      .code = module.code.get(),
+      .kernel = &kernel,
+      .code_base = module.base};
   store(packet_, DispatchPacket{.dimensions = static_cast<uint16_t>(launch.dimensions),
                                 .workgroup_size = narrow<uint16_t>(launch.block),
                                 .grid_size = dispatch.work_items,
@@ -160,10 +162,7 @@ LaunchResult Device::launch(const Module& module, const Kernel& kernel, const La
                                 .kernel_object = dispatch.kernel_object,
                                 .kernarg_address = dispatch.kernarg});
 
-  const Subject subject{*module.code, module.base, kernel, dispatch};
-  for (Instrument* instrument : options.instruments) instrument->begin(subject);
   LaunchResult result = dispatcher_.run(dispatch, options);
-  for (Instrument* instrument : options.instruments) instrument->end(result);
   services_.end_launch(*module.code);
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;

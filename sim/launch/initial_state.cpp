@@ -164,12 +164,12 @@ void InitialState::load_system_sgprs(const Wave& wave) const {
   }
 }
 
-void InitialState::reset_all(const Wave& wave, const uint32_t* ids) const {
+void InitialState::reset_all(const Wave& wave, const uint32_t* ids, unsigned written_end) const {
   std::copy_n(scalars_.data(), scalars_.size(), wave.frame);
   uint32_t* const vgprs = wave.frame + layout_.vgpr(0);
   uint32_t* const end =
       wave.frame +
-      (wave.overran ? layout_.words() : layout_.vgpr(std::max(kernel_.vgpr_count, id_rows_)));
+      std::max<unsigned>(written_end, layout_.vgpr(std::max(kernel_.vgpr_count, id_rows_)));
   std::fill(std::copy_n(ids, id_rows_ * layout_.lanes(), vgprs), end, 0);
 }
 
@@ -186,16 +186,15 @@ void InitialState::reset(const Wave& wave, const uint32_t* ids, const Inputs& in
 }
 
 [[gnu::flatten]] void InitialState::start(Wave& wave, const Extent& size,
-                                          const std::vector<uint32_t>& ids,
-                                          const Inputs* inputs) const {
+                                          const std::vector<uint32_t>& ids, const Inputs* inputs,
+                                          unsigned written_end) const {
   const unsigned lanes = layout_.lanes();
   const uint32_t* own_ids = &ids[wave.index * id_rows_ * lanes];
-  inputs != nullptr ? reset(wave, own_ids, *inputs) : reset_all(wave, own_ids);
+  inputs != nullptr ? reset(wave, own_ids, *inputs) : reset_all(wave, own_ids, written_end);
   load_system_sgprs(wave);
   const unsigned items = std::min(volume(size) - wave.index * lanes, lanes);
   wave.set_pair(slot::kExec, ~uint64_t{0} >> (64 - items));
 
-  wave.overran = false;
   wave.mode = {kernel_.initial_mode};
   wave.state = Wave::State::ready;
   wave.barriers = {};

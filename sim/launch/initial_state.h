@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/launch/dispatch.h"
+#include "sim/launch/dispatcher.h"
 #include "sim/state/frame.h"
 #include "sim/state/inputs.h"
 #include "sim/state/workgroup.h"
@@ -39,12 +39,12 @@ class InitialState {
   void fill_constants(uint32_t* frame) const;
 
   /// Everything else, or just the `inputs` if they are known, over what the frame's last wave left.
-  /// `ids` is from `workitem_ids`.
-  void start(Wave& wave, const Extent& size, const std::vector<uint32_t>& ids,
-             const Inputs* inputs) const;
+  /// `ids` is from `workitem_ids`, and `written_end` from the Program.
+  void start(Wave& wave, const Extent& size, const std::vector<uint32_t>& ids, const Inputs* inputs,
+             unsigned written_end) const;
 
  private:
-  void reset_all(const Wave& wave, const uint32_t* ids) const;
+  void reset_all(const Wave& wave, const uint32_t* ids, unsigned written_end) const;
   void reset(const Wave& wave, const uint32_t* ids, const Inputs& inputs) const;
   void load_user_sgprs(const Memory& memory);
   void load_ttmps(const Wave& wave) const;

@@ -31,7 +31,8 @@ Dispatch dispatch_for(const Module& module, const Kernel& kernel) {
 struct LoneWave::State {
   State(const Memory& memory, Dispatch for_dispatch, CheckSet checks)
       : dispatch(std::move(for_dispatch)),
-        launch(dispatch, memory, {.engine = Engine::interpreter, .checks = checks}),
+        options{.engine = Engine::interpreter, .checks = checks},
+        launch(dispatch, memory, options, {options, plugins}),
         code_end(dispatch.entry + context().code_at(dispatch.entry).size_bytes()) {
     group.start(0);
     wave().pc = launch.initial.entry();
@@ -60,6 +61,8 @@ struct LoneWave::State {
   }
 
   Dispatch dispatch;
+  RunOptions options;
+  CheckPlugins plugins;
   LaunchState launch;
   ResidentGroup group{launch};
   uint64_t code_end;

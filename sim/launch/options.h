@@ -4,11 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/checks/finding.h"
+#include "sim/checks/registry.h"
 
 namespace gfxsim::sim {
-
-class Instrument;
 
 enum class Engine : uint8_t {
   automatic,    // the fastest that this host can run
@@ -22,13 +20,13 @@ struct RunOptions {
   Engine engine = Engine::automatic;
   unsigned threads = 0;                       // 0 for all the cores available
   uint64_t max_instructions = 1'000'000'000;  // for each wave; 0 for no limit
-  CheckSet checks{Check::constant_bus, Check::operands};
+  CheckSet checks = CheckSet::defaults();
   bool keeps_registers = false;  // even those that no instruction reads, for someone to look at
   bool exact_loads = false;      // for code whose compiler never widens a vector load
   std::atomic<uint64_t>* finished_workgroups = nullptr;  // counted up, for a progress display
   const std::atomic<bool>* cancel =
-      nullptr;  // once it is true, the launch ends soon and unfinished
-  std::vector<Instrument*> instruments;
+      nullptr;                   // once it is true, the launch ends soon and unfinished
+  std::vector<Plugin*> plugins;  // besides those of the checks
 };
 
 }  // namespace gfxsim::sim

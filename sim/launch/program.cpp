@@ -16,6 +16,17 @@ bool Program::is_full() const {
   return instruction_count_ > kFreeInstructions + kCopiesOfCode * lines_.size() * kLineBytes / 4;
 }
 
+void Program::note_writes(const ir::Block& code) {
+  const unsigned lanes = context_.layout.lanes();
+  ir::Effects effects;
+  for (const ir::Op& op : code.ops) add_effects(op, lanes, effects);
+  unsigned end = written_end();
+  for (const ir::Use& write : effects.writes) {
+    if (write.is_rows()) end = std::max(end, write.first + write.count * lanes);
+  }
+  written_end_.store(end, std::memory_order_relaxed);
+}
+
 const std::shared_ptr<const Block>& Program::find_or_lower(const Key& key) {
   if (const auto found = blocks_.find(key); found != blocks_.end()) return found->second;
   const auto [address, mode, limit] = key;
@@ -23,6 +34,7 @@ const std::shared_ptr<const Block>& Program::find_or_lower(const Key& key) {
   const bool is_transient = is_full();
   ir::Block code = lower_block(context_, address, mode, limit);
   code.is_transient = is_transient;
+  note_writes(code);
   add_probes(code, context_, observers_);
   for (uint64_t at = address; at <= code.steps.back().address; at += kLineBytes)
     lines_.insert(at / kLineBytes);

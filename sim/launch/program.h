@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -47,6 +48,10 @@ class Program final : public BlockSource {
     return {approximate_.begin(), approximate_.end()};
   }
 
+  /// One past the last row that any block may write. Code can name registers that its kernel has
+  /// not allocated, and what it leaves there must not reach the next wave.
+  unsigned written_end() const { return written_end_.load(std::memory_order_relaxed); }
+
   /// In the blocks that are not transient.
   size_t instruction_count() const { return instruction_count_; }
   bool has_transient_blocks() const { return !transient_.empty(); }
@@ -55,6 +60,7 @@ class Program final : public BlockSource {
   using Key = std::tuple<uint64_t, Mode, unsigned>;
 
   bool is_full() const;
+  void note_writes(const ir::Block& code);
   const std::shared_ptr<const Block>& find_or_lower(const Key& key);
 
   LoweringContext context_;
@@ -63,6 +69,7 @@ class Program final : public BlockSource {
   std::map<Key, std::shared_ptr<const Block>> blocks_;
   std::deque<Key> transient_;  // the oldest first
   size_t instruction_count_ = 0;
+  std::atomic<unsigned> written_end_ = 0;
   std::unordered_set<uint64_t> lines_;  // of code that has been lowered
   std::set<Mode> modes_;
   std::set<std::string_view> approximate_;

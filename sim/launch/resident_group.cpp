@@ -3,11 +3,7 @@
 #include <algorithm>
 
 #include "isa/error.h"
-#include "sim/checks/observers.h"
-#include "sim/checks/races/line.h"
-#include "sim/checks/uninit/origin.h"
 #include "sim/launch/exact_loads.h"
-#include "sim/launch/instrument.h"
 #include "sim/lowering/lower.h"
 #include "sim/state/align.h"
 
@@ -23,13 +19,10 @@ LoweringContext context_for(const Dispatch& dispatch, const Memory& memory,
   return {*dispatch.target, dispatch.descriptor, dispatch.entry, memory, backend};
 }
 
-/// Instruments and these checks come between all instructions, which leaves a compiler nothing to
-/// join.
-bool compiles(const RunOptions& options) {
-  if (!options.instruments.empty()) return false;
-  if (options.engine != Engine::automatic) return options.engine == Engine::jit;
-  return host_backend() == Backend::avx2 && !options.checks.contains(Check::uninit) &&
-         !options.checks.contains(Check::implicit);
+bool compiles(Engine engine, const Plugin::Needs& needs) {
+  if (needs.interpreter) return false;
+  if (engine != Engine::automatic) return engine == Engine::jit;
+  return host_backend() == Backend::avx2 && !needs.probes_all;
 }
 
 /// An odd number of cache lines, so that the waves' registers do not compete for the same sets.
@@ -41,26 +34,24 @@ size_t frame_stride(const FrameLayout& layout) {
 }  // namespace
 
 LaunchState::LaunchState(const Dispatch& for_dispatch, const Memory& memory,
-                         const RunOptions& options)
+                         const RunOptions& options, const Plugins& plugins)
     : dispatch(for_dispatch),
-      checks(options.checks),
       program(context_for(dispatch, memory, options), observers),
       initial(dispatch, memory, program.context().layout),
       max_instructions(options.max_instructions == 0 ? UINT64_MAX : options.max_instructions) {
-  const auto add_instruments = [&](bool following_checks) {
-    for (Instrument* instrument : options.instruments) {
-      if (instrument->follows_checks() != following_checks) continue;
-      if (auto observer = instrument->new_observer(program.context()))
-        observers.add(std::move(observer));
-    }
+  // A load that faults is still recorded, and no check hears of it.
+  const auto is_early = [](const Plugin* plugin) {
+    return plugin->needs().order < Plugin::Order::check;
   };
-  add_instruments(false);
+  const auto rest = std::ranges::find_if_not(plugins.all, is_early);
+  const auto add = [&](Plugin* plugin) { plugin->add_observers(program.context(), observers); };
+  std::for_each(plugins.all.begin(), rest, add);
   if (options.exact_loads) observers.add(std::make_unique<ExactLoads>());
-  add_check_observers(options.checks, program.context(), observers);
-  add_instruments(true);
+  std::for_each(rest, plugins.all.end(), add);
+
   first_block = program.reach(initial.entry(), {dispatch.descriptor.initial_mode}).get();
   if (first_block == nullptr) throw InputError("there is no code at the kernel's entry");
-  if (compiles(options)) {
+  if (compiles(options.engine, plugins.needs)) {
     jit.emplace(program, program.context().layout,
                 jit::Options{.waits_for_heat = options.engine != Engine::jit,
                              .keeps_registers = options.keeps_registers,
@@ -107,6 +98,7 @@ ResidentGroup::ResidentGroup(LaunchState& launch)
     Watch* watch = group_.watches.emplace_back(observer->new_watch(group_)).get();
     if (watch != nullptr) watches_.push_back(watch);
   }
+  tell_watches(&Watch::begin_launch, launch.dispatch.id);
 }
 
 MemoryUse ResidentGroup::footprint(const LaunchState& launch, uint64_t scratch_reached) {
@@ -119,20 +111,14 @@ MemoryUse ResidentGroup::footprint(const LaunchState& launch, uint64_t scratch_r
   const uint64_t registers = lanes * 4 * (FrameLayout::kConstantCount + kernel.vgpr_count);
 
   MemoryUse use{.state = waves * kPageSlack + registers + lds + scratch};
-  if (launch.checks.contains(Check::uninit)) {
-    // A bit for each bit, and an origin for each dword of memory.
-    use.shadows += lanes * 4 * (FrameLayout::kFirstVgprRow + kernel.vgpr_count) +
-                   (lds + scratch) / 4 * (4 + sizeof(uninit::Origin));
-  }
-  if (launch.checks.contains(Check::races)) {
-    // A line usually remembers a write and a read.
-    use.shadows += lds / kLineBytes * (sizeof(races::Line) + 2 * sizeof(races::Record));
-  }
+  for (const auto& observer : launch.observers)
+    use.shadows += observer->watch_bytes({lanes, lds, scratch});
   return use;
 }
 
 void ResidentGroup::begin_launch() {
   tally_ = {};
+  tell_watches(&Watch::begin_launch, launch_.dispatch.id);
   const Memory& memory = group_.regions.memory();
   if (std::exchange(memory_generation_, memory.generation()) != memory.generation())
     group_.regions = RegionCache(memory);
@@ -159,10 +145,11 @@ void ResidentGroup::start(uint64_t ordinal) {
   std::fill_n(group_.lds.data(), group_.lds.size(), std::byte{});
   const size_t used =
       std::min(align_up(group_.scratch_reached, 4) * waves_[0].lanes(), wave_scratch_bytes_);
+  const unsigned written_end = launch_.program.written_end();
   const Inputs* inputs = launch_.jit ? launch_.jit->inputs() : nullptr;
   for (Wave& wave : group_.waves) {
     std::fill_n(wave.scratch, used, std::byte{});
-    initial.start(wave, size_, workitem_ids_, inputs);
+    initial.start(wave, size_, workitem_ids_, inputs, written_end);
     wave.block = launch_.first_block;
   }
   tell_watches(&Watch::start);

@@ -4,11 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "sim/checks/tally.h"
 #include "sim/launch/clusters.h"
 #include "sim/launch/initial_state.h"
+#include "sim/launch/plugins.h"
 #include "sim/launch/wave_runner.h"
 #include "sim/passes/observer.h"
+#include "sim/plugin/tally.h"
 #include "sim/state/global_share.h"
 #include "sim/state/zeroed_array.h"
 
@@ -16,13 +17,13 @@ namespace gfxsim::sim {
 
 /// What all the workgroups of a launch share.
 struct LaunchState {
-  LaunchState(const Dispatch& for_dispatch, const Memory& memory, const RunOptions& options);
+  LaunchState(const Dispatch& for_dispatch, const Memory& memory, const RunOptions& options,
+              const Plugins& plugins);
 
   /// For another launch of the kernel, once `dispatch` has its grid and its arguments.
   void begin_again();
 
   const Dispatch& dispatch;
-  CheckSet checks;
   Observers observers;
   Program program;
   InitialState initial;

@@ -9,7 +9,7 @@
 
 namespace gfxsim::sim {
 
-/// Follows a launch and changes nothing in it.
+/// Follows the code of one kernel for a Plugin, and changes nothing in it.
 class Observer {
  public:
   Observer() = default;
@@ -24,6 +24,15 @@ class Observer {
   /// Null if it needs none. `group` outlives the watch, and already has room for all its waves.
   virtual std::unique_ptr<Watch> new_watch(Workgroup& /*group*/) { return nullptr; }
 
+  struct GroupSize {
+    uint64_t lanes;
+    uint64_t lds_bytes;
+    uint64_t scratch_bytes;  // of all lanes
+  };
+
+  /// About how much of the host's memory a watch takes, if that is worth counting.
+  virtual uint64_t watch_bytes(const GroupSize& /*size*/) const { return 0; }
+
  protected:
   template <class OwnWatch>
   OwnWatch& watch_of(const Wave& wave) const {
@@ -36,7 +45,7 @@ class Observer {
   size_t index_ = 0;
 };
 
-/// All that follow one launch.
+/// All that follow one kernel.
 class Observers {
  public:
   void add(std::unique_ptr<Observer> observer) {

@@ -16,10 +16,11 @@ constexpr uint64_t kMostLatency = 1'000'000;
 constexpr uint64_t kMostWaves = 32;  // in a workgroup
 
 /// As far as its symbol reaches.
-std::span<const uint32_t> words_of(const Subject& subject, const LoweringContext& context) {
+std::span<const uint32_t> words_of(const Dispatch& dispatch, const LoweringContext& context) {
   const std::span<const uint32_t> words = context.code_at(context.entry);
-  const CodeSymbol* symbol = subject.code.function_at(subject.kernel.entry);
-  if (symbol == nullptr || symbol->address != subject.kernel.entry || symbol->size == 0) return {};
+  const CodeSymbol* symbol = dispatch.code->function_at(dispatch.kernel->entry);
+  if (symbol == nullptr || symbol->address != dispatch.kernel->entry || symbol->size == 0)
+    return {};
   return words.first(std::min<size_t>(words.size(), symbol->size / 4));
 }
 
@@ -47,21 +48,21 @@ void Options::set_memory_latency(std::string_view text) {
   memory_latency = cycles;
 }
 
-void Profiler::begin(const Subject& subject) {
-  subject_.emplace(subject);
-  launch_ = {.name = subject.kernel.name,
-             .target = std::string(subject.code.target().name),
-             .wave_size = subject.kernel.descriptor.wave_size,
+void Profiler::begin(const Dispatch& dispatch) {
+  dispatch_ = &dispatch;
+  launch_ = {.name = dispatch.kernel->name,
+             .target = std::string(dispatch.code->target().name),
+             .wave_size = dispatch.kernel->descriptor.wave_size,
              .memory_latency = options_.memory_latency != 0
                                    ? options_.memory_latency
-                                   : isa::timing_of(subject.code.target()).latencies.memory,
+                                   : isa::timing_of(dispatch.code->target()).latencies.memory,
              .launches = 1,
-             .residency = residency_of(subject.dispatch),
+             .residency = residency_of(dispatch),
              .timeline = {options_.workgroup, options_.wave}};
 }
 
-std::unique_ptr<Observer> Profiler::new_observer(const LoweringContext& context) {
-  const std::span<const uint32_t> words = words_of(*subject_, context);
+void Profiler::add_observers(const LoweringContext& context, Observers& observers) {
+  const std::span<const uint32_t> words = words_of(*dispatch_, context);
   const Bytes code = as_bytes(words.empty() ? context.code_at(context.entry) : words);
   launch_.key = digest(fmt::format("{} {} {} {}", launch_.name, launch_.target, launch_.wave_size,
                                    digest(as_text(code))));
@@ -69,16 +70,16 @@ std::unique_ptr<Observer> Profiler::new_observer(const LoweringContext& context)
   decode_all(context.decoder, words, false, [&](const Decoded& decoded) {
     launch_.rows[4 * (decoded.words.data() - words.data())].text = text_of(decoded);
   });
-  return new_stopwatch(launch_, isa::timing_of(context.target));
+  observers.add(new_stopwatch(launch_, isa::timing_of(context.target)));
 }
 
-void Profiler::end(const LaunchResult& result) {
+void Profiler::end(const Dispatch& /*dispatch*/, const LaunchResult& result) {
   const auto add_note = [&](Note note, const std::string& instruction) {
     launch_.rows.try_emplace(note.offset, Row{instruction});
     launch_.notes.push_back(std::move(note));
   };
   for (const Finding& finding : result.findings) {
-    add_note({finding.place.offset, std::string(name_of(finding.check)), std::string(finding.rule),
+    add_note({finding.place.offset, std::string(finding.check), std::string(finding.rule),
               finding.message, finding.count},
              finding.instruction);
   }
@@ -88,9 +89,9 @@ void Profiler::end(const LaunchResult& result) {
              fault->instruction);
   }
 
-  Locator locator("", subject_->code);
+  Locator locator("", *dispatch_->code);
   for (auto& [offset, row] : launch_.rows) {
-    const Location location = locator.locate(subject_->kernel, offset);
+    const Location location = locator.locate(*dispatch_->kernel, offset);
     row.function = location.callee.value_or("");
     if (!location.source) continue;
     row.file = location.source->file;

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "sim/launch/instrument.h"
+#include "sim/plugin/plugin.h"
 #include "sim/profile/profile.h"
 
 namespace gfxsim::sim::profile {
@@ -22,7 +22,7 @@ struct Options {
 };
 
 /// Applies the timing model to each launch that it is given.
-class Profiler : public Instrument {
+class Profiler : public Plugin {
  public:
   using Sink = std::function<void(const KernelProfile&)>;
 
@@ -30,16 +30,16 @@ class Profiler : public Instrument {
   Profiler(Sink sink, const Options& options) : sink_(std::move(sink)), options_(options) {}
 
   /// So that the length of spins repeats, and with it the counts.
-  bool needs_one_thread() const override { return true; }
+  Needs needs() const override { return instrument(Order::before_checks); }
 
-  void begin(const Subject& subject) override;
-  std::unique_ptr<Observer> new_observer(const LoweringContext& context) override;
-  void end(const LaunchResult& result) override;
+  void begin(const Dispatch& dispatch) override;
+  void add_observers(const LoweringContext& context, Observers& observers) override;
+  void end(const Dispatch& dispatch, const LaunchResult& result) override;
 
  private:
   Sink sink_;
   Options options_;
-  std::optional<Subject> subject_;
+  const Dispatch* dispatch_ = nullptr;
   KernelProfile launch_;
 };
 

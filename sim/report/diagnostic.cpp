@@ -61,7 +61,7 @@ std::string describe_wave(const Place& place) {
 }
 
 std::string describe_waits(const Finding& finding) {
-  if (!finding.waits || finding.check == Check::waitcnt) return "";
+  if (!finding.waits || finding.waits->counts_pending) return "";
   return fmt::format("{} needed, {} present", finding.waits->needed, finding.waits->present);
 }
 

@@ -8,18 +8,13 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/launch/result.h"
 #include "sim/loader/code_object.h"
 #include "sim/loader/line_table.h"
+#include "sim/plugin/result.h"
 
 /// Findings and faults in a programmer's terms. They are plain values that outlive their code.
 namespace gfxsim::sim {
 
-/// In the order of their enumerators.
-inline constexpr std::array<std::string_view, 7> kCheckNames{
-    "constant-bus", "operands", "wait-states", "waitcnt", "races", "uninit", "implicit"};
-
-inline std::string_view name_of(Check check) { return kCheckNames.at(static_cast<size_t>(check)); }
 std::string_view name_of(FaultKind kind);
 std::string_view name_of(Expansion::Kind kind);
 

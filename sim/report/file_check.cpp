@@ -18,7 +18,7 @@ namespace {
 int64_t severity(const Finding& finding) {
   if (!finding.waits) return 0;
   const int64_t needed = finding.waits->needed;
-  return finding.check == Check::waitcnt ? -needed : needed - finding.waits->present;
+  return finding.waits->counts_pending ? -needed : needed - finding.waits->present;
 }
 
 /// Keeps the worse of the two, whose fix serves both.

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "sim/checks/registry.h"
 #include "sim/checks/static_check.h"
 #include "sim/loader/code_file.h"
 #include "sim/report/diagnostic.h"
@@ -13,7 +14,7 @@ namespace gfxsim::sim {
 struct FileCheckOptions {
   FileOptions file;
   std::optional<std::string> kernel;  // only the kernels and functions of this name
-  CheckSet checks = kStaticChecks;
+  CheckSet checks = CheckSet::statics();
   unsigned threads = 0;  // 0 for the cores available
 };
 

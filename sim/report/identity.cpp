@@ -57,7 +57,7 @@ void Identity::move_to(const SourceLine& source) {
 Identity identity_of(const Diagnostic& diagnostic) {
   const Finding& finding = diagnostic.finding;
   const SourceLine source = diagnostic.consumer.source.value_or(SourceLine{});
-  return {.check = std::string(name_of(finding.check)),
+  return {.check = std::string(finding.check),
           .rule = std::string(finding.rule),
           .input = as_reported(diagnostic.origin.input),
           .target = diagnostic.origin.target,

@@ -36,7 +36,7 @@ void add_wave(Json& json, const Place& place, const std::string& prefix = "") {
 
 Json finding_json(const Diagnostic& diagnostic, bool executed) {
   const Finding& finding = diagnostic.finding;
-  Json json{{"check", name_of(finding.check)}, {"rule", finding.rule}};
+  Json json{{"check", finding.check}, {"rule", finding.rule}};
   add_origin(json, diagnostic.origin);
   if (!diagnostic.other_kernels.empty()) json["other_kernels"] = diagnostic.other_kernels;
   add_location(json, finding.place.offset, diagnostic.consumer);
@@ -44,7 +44,7 @@ Json finding_json(const Diagnostic& diagnostic, bool executed) {
   json["instruction"] = finding.instruction;
   if (const auto& producer = finding.producer) {
     add_location(json, producer->place.offset, *diagnostic.producer, "producer_");
-    if (finding.check == Check::races) add_wave(json, producer->place, "producer_");
+    if (finding.producer->is_in_other_wave) add_wave(json, producer->place, "producer_");
     json["producer_instruction"] = producer->instruction;
   }
   json["message"] = finding.message;

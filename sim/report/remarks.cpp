@@ -99,7 +99,7 @@ std::string some_of(const std::vector<std::string>& kernels) {
 std::vector<Remark> remarks_on(const Diagnostic& diagnostic, bool executed) {
   const Finding& finding = diagnostic.finding;
   Paragraph warning(diagnostic.origin, diagnostic.consumer,
-                    fmt::format("{} [{}]", finding.message, name_of(finding.check)));
+                    fmt::format("{} [{}]", finding.message, finding.check));
   warning.at(finding.place.offset, finding.instruction);
   if (executed) {
     const std::string times =
@@ -110,7 +110,7 @@ std::vector<Remark> remarks_on(const Diagnostic& diagnostic, bool executed) {
   warning.add("waits", describe_waits(finding)).add("fix", finding.fix);
   if (!finding.producer) return {warning.as(Severity::warning)};
 
-  const bool is_race = finding.check == Check::races;
+  const bool is_race = finding.producer && finding.producer->is_in_other_wave;
   Paragraph note(diagnostic.origin, *diagnostic.producer,
                  is_race ? "the other access is here" : "the earlier instruction is here");
   note.at(finding.producer->place.offset, finding.producer->instruction);

@@ -41,7 +41,7 @@ std::string story_of(const Diagnostic& diagnostic, bool executed) {
   if (const auto& producer = finding.producer) {
     text +=
         fmt::format("\nEarlier: {} at offset {}", producer->instruction, producer->place.offset);
-    if (finding.check == Check::races) text += " in " + describe_wave(producer->place);
+    if (finding.producer->is_in_other_wave) text += " in " + describe_wave(producer->place);
   }
   if (const auto waits = describe_waits(finding); !waits.empty()) text += "\nWaits: " + waits;
   if (!finding.fix.empty()) text += "\nFix: " + finding.fix;
@@ -54,8 +54,8 @@ class Log {
 
   void add(const Diagnostic& diagnostic, bool executed) {
     const Finding& finding = diagnostic.finding;
-    Json result = result_of(name_of(finding.check), finding.rule, "warning",
-                            story_of(diagnostic, executed), identity_of(diagnostic).shape());
+    Json result = result_of(finding.check, finding.rule, "warning", story_of(diagnostic, executed),
+                            identity_of(diagnostic).shape());
     result["locations"].push_back(location_of(diagnostic.origin, diagnostic.consumer));
     if (finding.producer) {
       Json related = location_of(diagnostic.origin, *diagnostic.producer);
@@ -66,7 +66,7 @@ class Log {
     add_stack(result, diagnostic.consumer, "The instruction");
     if (finding.producer) add_stack(result, *diagnostic.producer, "The earlier instruction");
     result["occurrenceCount"] = std::max<uint64_t>(finding.count, 1);
-    result["properties"] = {{"check", name_of(finding.check)},
+    result["properties"] = {{"check", finding.check},
                             {"target", diagnostic.origin.target},
                             {"kernel", diagnostic.origin.kernel},
                             {"offset", finding.place.offset},

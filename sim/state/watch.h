@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 namespace gfxsim::sim {
 
 struct Wave;
@@ -12,6 +14,9 @@ class Watch {
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;
   virtual ~Watch() = default;
+
+  /// The workgroups to come belong to the dispatch with that id.
+  virtual void begin_launch(uint64_t /*id*/) {}
 
   /// A workgroup has its initial registers, and none of its waves has run.
   virtual void start() {}

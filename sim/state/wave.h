@@ -51,7 +51,6 @@ struct alignas(64) Wave {
   Mode mode;
   State state = State::ready;
   BarrierState barriers;
-  bool overran = false;  // it named registers past its allocation
   IssueCounts issued;
 
   int64_t slice = 0;                   // instructions left before others get their turn

@@ -30,8 +30,8 @@ Recorders::Recorders(const RecordingOptions& options, OutputFiles& files)
 }
 
 void Recorders::attach_to(RunOptions& options) {
-  if (tracer_) options.instruments.push_back(&*tracer_);
-  if (profiler_) options.instruments.push_back(&*profiler_);
+  if (tracer_) options.plugins.push_back(&*tracer_);
+  if (profiler_) options.plugins.push_back(&*profiler_);
 }
 
 void Recorders::finish() {

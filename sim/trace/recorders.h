@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "sim/launch/options.h"
 #include "sim/profile/profiler.h"
 #include "sim/report/output_files.h"
 #include "sim/trace/tracer.h"

@@ -14,25 +14,26 @@ namespace gfxsim::sim::trace {
 /// The part of the file that is one launch.
 class Tracer::OpenLaunch {
  public:
-  OpenLaunch(const Subject& subject, const Sink& sink, const Filter& for_filter)
+  OpenLaunch(const Dispatch& dispatch, const Sink& sink, const Filter& for_filter)
       : filter(for_filter),
         sink_(sink),
-        code_(subject.code),
-        base_(subject.base),
-        entry_(subject.kernel.entry),
-        lines_(subject.code) {
+        code_(*dispatch.code),
+        base_(dispatch.code_base),
+        entry_(dispatch.kernel->entry),
+        lines_(*dispatch.code) {
     std::string digests;
-    for (const CodeSection& section : subject.code.sections)
+    for (const CodeSection& section : dispatch.code->sections)
       digests += digest(as_text(section.bytes));
-    const Segment& last = subject.code.segments.back();
-    write(BlockKind::launch, to_json(Launch{subject.kernel.name,
-                                            subject.code.target_id.text(),
-                                            digest(digests),
-                                            subject.kernel.descriptor.wave_size,
-                                            subject.dispatch.work_items,
-                                            subject.dispatch.block,
-                                            {subject.base, subject.base + last.address + last.size},
-                                            filter.terms()}));
+    const Segment& last = dispatch.code->segments.back();
+    write(BlockKind::launch,
+          to_json(Launch{dispatch.kernel->name,
+                         dispatch.code->target_id.text(),
+                         digest(digests),
+                         dispatch.kernel->descriptor.wave_size,
+                         dispatch.work_items,
+                         dispatch.block,
+                         {dispatch.code_base, dispatch.code_base + last.address + last.size},
+                         filter.terms()}));
   }
 
   void follow(const Memory& memory) { changes.emplace(memory, code_, base_); }
@@ -256,18 +257,19 @@ Tracer::Tracer(Sink sink, Filter filter) : sink_(std::move(sink)), filter_(std::
 
 Tracer::~Tracer() = default;
 
-void Tracer::begin(const Subject& subject) {
-  launch_ = filter_.passes(subject.kernel) ? std::make_unique<OpenLaunch>(subject, sink_, filter_)
-                                           : nullptr;
+void Tracer::begin(const Dispatch& dispatch) {
+  launch_ = filter_.passes(*dispatch.kernel)
+                ? std::make_unique<OpenLaunch>(dispatch, sink_, filter_)
+                : nullptr;
 }
 
-std::unique_ptr<Observer> Tracer::new_observer(const LoweringContext& context) {
-  if (launch_ == nullptr) return nullptr;
+void Tracer::add_observers(const LoweringContext& context, Observers& observers) {
+  if (launch_ == nullptr) return;
   launch_->follow(context.memory);
-  return std::make_unique<TraceObserver>(*launch_, context.layout);
+  observers.add(std::make_unique<TraceObserver>(*launch_, context.layout));
 }
 
-void Tracer::end(const LaunchResult& result) {
+void Tracer::end(const Dispatch& /*dispatch*/, const LaunchResult& result) {
   if (const auto launch = std::exchange(launch_, nullptr)) launch->end(result);
 }
 

@@ -2,24 +2,24 @@
 
 #include <memory>
 
-#include "sim/launch/instrument.h"
+#include "sim/plugin/plugin.h"
 #include "sim/trace/blocks.h"
 #include "sim/trace/filter.h"
 
 namespace gfxsim::sim::trace {
 
 /// Writes the blocks of each launch that it is given, for a file that has its header.
-class Tracer : public Instrument {
+class Tracer : public Plugin {
  public:
   Tracer(Sink sink, Filter filter);
   ~Tracer() override;
 
   /// So that the order of atomics and the length of spins repeat, and with them the bytes.
-  bool needs_one_thread() const override { return true; }
+  Needs needs() const override { return instrument(Order::before_checks); }
 
-  void begin(const Subject& subject) override;
-  std::unique_ptr<Observer> new_observer(const LoweringContext& context) override;
-  void end(const LaunchResult& result) override;
+  void begin(const Dispatch& dispatch) override;
+  void add_observers(const LoweringContext& context, Observers& observers) override;
+  void end(const Dispatch& dispatch, const LaunchResult& result) override;
 
   class OpenLaunch;
 

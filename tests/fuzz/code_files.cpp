@@ -53,7 +53,7 @@ void run_first_kernel(const std::shared_ptr<const sim::CodeObject>& code) {
   sim::profile::Profiler profiler([](const sim::profile::KernelProfile& /*profile*/) {}, {});
   for (sim::RunOptions options :
        {sim::RunOptions{.engine = sim::Engine::jit},
-        sim::RunOptions{.checks = sim::kAllChecks, .instruments = {&tracer, &profiler}}}) {
+        sim::RunOptions{.checks = sim::CheckSet::all(), .plugins = {&tracer, &profiler}}}) {
     options.threads = 1;
     options.max_instructions = 500;
     const sim::LaunchResult result = device.launch(module, kernel, launch, options);

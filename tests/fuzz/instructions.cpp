@@ -134,7 +134,7 @@ void execute_on_every_engine(std::string_view input) {
   };
   for (const sim::Engine engine : std::span(engines()).subspan(1))
     require_same(run(engine, {}), name_of(engine));
-  require_same(run(engines().back(), sim::kAllChecks), "a run with the checks");
+  require_same(run(engines().back(), sim::CheckSet::all()), "a run with the checks");
 
   sim::check_code(exact_copy(bytes_of(program.code)), "input",
                   {.file = {.target = sim::TargetId::parse(gpu.target),

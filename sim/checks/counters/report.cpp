@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "decoder/decoder.h"
+#include "sim/checks/counters/check.h"
 
 namespace gfxsim::sim::counters {
 namespace {
@@ -77,13 +78,14 @@ Finding describe(const Violation& violation, const Site& site, const Model& mode
   const isa::CounterRule& rule = *model.tracks[claim.track].rule;
   std::string fix = assembly_of(violation.needed, site.instruction, model);
   if (rule.claim == isa::Claim::vccz) fix += "\ns_mov_b64 vcc, vcc";  // which works VCCZ out again
-  return {.check = Check::waitcnt,
-          .rule = rule.id,
-          .message = fmt::format("{}: {}", danger_of(claim, rule, site.footprint),
-                                 shortfall_of(claim, model)),
-          .fix = std::move(fix),
-          .producer = Producer{.place = {.offset = claim.producer}},
-          .waits = Waits{.needed = claim.needed(), .present = claim.allowed}};
+  return {
+      .check = kName,
+      .rule = rule.id,
+      .message =
+          fmt::format("{}: {}", danger_of(claim, rule, site.footprint), shortfall_of(claim, model)),
+      .fix = std::move(fix),
+      .producer = Producer{.place = {.offset = claim.producer}},
+      .waits = Waits{.needed = claim.needed(), .present = claim.allowed, .counts_pending = true}};
 }
 
 }  // namespace gfxsim::sim::counters

@@ -2,7 +2,7 @@
 
 #include "sim/checks/counters/model.h"
 #include "sim/checks/counters/pending.h"
-#include "sim/checks/finding.h"
+#include "sim/plugin/finding.h"
 
 namespace gfxsim::sim::counters {
 

@@ -4,8 +4,8 @@
 
 #include "sim/checks/counters/model.h"
 #include "sim/checks/counters/pending.h"
-#include "sim/checks/finding.h"
 #include "sim/loader/kernel.h"
+#include "sim/plugin/finding.h"
 
 namespace gfxsim::sim {
 namespace counters {
@@ -15,7 +15,7 @@ isa::Traffic traffic_of(const Site& site, isa::Traffic usual);
 
 }  // namespace counters
 
-/// The PathCheck for registers that are used before a counter shows them to be free.
+/// The PathRules for registers that are used before a counter shows them to be free.
 class WaitcntCheck {
  public:
   using State = counters::Pending;

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "decoder/decoder.h"
-#include "sim/checks/finding.h"
+#include "sim/plugin/finding.h"
 
 namespace gfxsim::sim {
 

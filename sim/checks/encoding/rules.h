@@ -2,20 +2,23 @@
 
 #include <string_view>
 
-#include "sim/checks/finding.h"
+#include "sim/plugin/finding.h"
 
 namespace gfxsim::sim::encoding {
+
+inline constexpr std::string_view kConstantBusName = "constant-bus";
+inline constexpr std::string_view kOperandsName = "operands";
 
 struct Rule {
   std::string_view id;
   std::string_view sentence;
   std::string_view fix;
-  Check check = Check::operands;
+  std::string_view check = kOperandsName;
 };
 
 inline constexpr Rule kRules[] = {
     {"constant-bus-limit", "A vector instruction reads one scalar value, or from GFX10 two",
-     "copy a scalar source to a VGPR first", Check::constant_bus},
+     "copy a scalar source to a VGPR first", kConstantBusName},
 
     {"sgpr-alignment",
      "A pair of SGPRs starts at an even one, and a longer tuple at a multiple of 4",

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "sim/checks/hazards/check.h"
+
 namespace gfxsim::sim::hazards {
 namespace {
 
@@ -45,7 +47,7 @@ std::string fix_of(const Hazard& hazard, const Rule& rule, const Site& consumer)
 
 Finding describe(const Violation& violation, const Rule& rule, const Site& consumer) {
   const Hazard& hazard = violation.hazard;
-  Finding finding{.check = Check::wait_states,
+  Finding finding{.check = kName,
                   .rule = rule.id,
                   .message = rule.sentence(shared_registers(violation)),
                   .fix = fix_of(hazard, rule, consumer),

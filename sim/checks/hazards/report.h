@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/checks/finding.h"
 #include "sim/checks/hazards/pending.h"
+#include "sim/plugin/finding.h"
 
 namespace gfxsim::sim::hazards {
 

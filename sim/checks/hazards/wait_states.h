@@ -2,15 +2,15 @@
 
 #include <vector>
 
-#include "sim/checks/finding.h"
 #include "sim/checks/hazards/pending.h"
 #include "sim/loader/kernel.h"
+#include "sim/plugin/finding.h"
 
 namespace gfxsim::sim {
 
 class FlowGraph;
 
-/// The PathCheck for consumers that follow their producers too closely.
+/// The PathRules for consumers that follow their producers too closely.
 class WaitStatesCheck {
  public:
   using State = hazards::Pending;

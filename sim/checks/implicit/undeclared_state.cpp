@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "sim/checks/implicit/check.h"
 #include "sim/checks/implicit/observers.h"
 #include "sim/checks/implicit/touched_state.h"
-#include "sim/checks/tally.h"
 #include "sim/passes/probes.h"
+#include "sim/plugin/tally.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::string_view kUndeclaredWrite = "undeclared-write";
 void report(const Wave& wave, int64_t offset, std::string_view rule, ImplicitSet state) {
   wave.group->tally->count(offset, rule, wave, [&] {
     return Finding{
-        .check = Check::implicit,
+        .check = implicit::kName,
         .rule = rule,
         .message = fmt::format("it {} {}, which its descriptor does not list",
                                rule == kUndeclaredRead ? "reads" : "writes",

@@ -4,8 +4,9 @@
 #include <fmt/format.h>
 
 #include "sim/checks/implicit/blind_reads.h"
+#include "sim/checks/implicit/check.h"
 #include "sim/checks/implicit/observers.h"
-#include "sim/checks/tally.h"
+#include "sim/plugin/tally.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -92,7 +93,7 @@ class UnwrittenState : public Observer {
         return;
       wave.group->tally->count(offset, tracked->rule, wave, [&] {
         return Finding{
-            .check = Check::implicit,
+            .check = implicit::kName,
             .rule = tracked->rule,
             .message = fmt::format("it reads {}, and nothing in this wave has written {}",
                                    name_of(read), missing == words ? "it" : "all of it"),

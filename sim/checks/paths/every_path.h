@@ -4,13 +4,13 @@
 #include <set>
 #include <vector>
 
-#include "sim/checks/path_check.h"
 #include "sim/checks/paths/flow_graph.h"
+#include "sim/checks/paths/path_rules.h"
 
 namespace gfxsim::sim {
 
-/// Applies a PathCheck to every path through the graph, and appends what it finds.
-template <PathCheck Rules>
+/// Applies PathRules to every path through the graph, and appends what it finds.
+template <PathRules Rules>
 void check_every_path(Rules rules, const FlowGraph& graph, std::vector<Finding>& findings) {
   if constexpr (requires { rules.narrow_to(graph); }) rules.narrow_to(graph);
   const std::vector<FlowGraph::Block>& blocks = graph.blocks();

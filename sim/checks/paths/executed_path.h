@@ -7,19 +7,19 @@
 #include <unordered_set>
 #include <vector>
 
-#include "sim/checks/path_check.h"
-#include "sim/checks/tally.h"
+#include "sim/checks/paths/path_rules.h"
 #include "sim/passes/observer.h"
 #include "sim/passes/probes.h"
+#include "sim/plugin/tally.h"
 
 namespace gfxsim::sim {
 
-/// Applies a PathCheck to the path that each wave takes. It works out once what a stretch of code
+/// Applies PathRules to the path that each wave takes. It works out once what a stretch of code
 /// makes of each state, so that a hot loop costs one look-up for each branch.
-template <PathCheck Rules>
+template <PathRules Rules>
 class ExecutedPath : public Observer {
  public:
-  explicit ExecutedPath(Rules rules) : rules_(std::move(rules)) {}
+  explicit ExecutedPath(const LoweringContext& context) : rules_(context.target, context.kernel) {}
 
   void subscribe(Probes& probes) override {
     if (probes.starts_block() || ends_stretch(*stretch_->sites.back())) {
@@ -97,6 +97,7 @@ class ExecutedPath : public Observer {
       Transition transition{.from = current_[wave]};
       State state = *transition.from;
       for (const Site* site : stretch.sites) advance(rules_, state, *site, transition.findings);
+      for (Finding& finding : transition.findings) finding.is_foreseen = true;
       transition.to = intern(std::move(state));
 
       transitions_.resize(std::max(transitions_.size(), stretch.number + 1));

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/checks/finding.h"
 #include "sim/checks/footprint.h"
 #include "sim/loader/code_object.h"
+#include "sim/plugin/finding.h"
 
 namespace gfxsim::sim {
 

@@ -10,9 +10,11 @@
 
 namespace gfxsim::sim::races {
 
-GroupWatch::GroupWatch(Workgroup& group, History& history, const KernelDescriptor& kernel)
+GroupWatch::GroupWatch(Workgroup& group, Histories& histories, const Channels& channels,
+                       const KernelDescriptor& kernel)
     : group_(group),
-      history_(history),
+      histories_(histories),
+      channels_(channels),
       strands_(group.waves.size()),
       awaited_(group.waves.size()),
       meetings_(1 + kernel.named_barriers),
@@ -24,7 +26,7 @@ GroupWatch::GroupWatch(Workgroup& group, History& history, const KernelDescripto
 }
 
 void GroupWatch::start() {
-  history_.workgroup_ids[group_.ordinal] = group_.id;
+  history_->workgroup_ids[group_.ordinal] = group_.id;
   for (Strand& strand : strands_) strand.start(group_.ordinal);
   std::ranges::fill(meetings_, GroupMeeting());
   for (Line& line : lds_) line.records.clear();
@@ -46,7 +48,7 @@ void GroupWatch::access(const Wave& wave, const MemorySite& site, const AccessEv
 
   Judge judge(strand, accessor, event);
   event.space == Space::lds ? judge_lds(judge, event, kind) : judge_shared(judge, event, kind);
-  if (judge.conflict()) report(wave, accessor, event, *judge.conflict(), history_);
+  if (judge.conflict()) report(wave, accessor, event, *judge.conflict(), *history_, channels_);
   if (!is_load(kind)) ++strand.now;
 }
 
@@ -65,13 +67,13 @@ void GroupWatch::judge_shared(Judge& judge, const AccessEvent& event, Kind kind)
   for_each_touch(event, [&](const Touch& touch) {
     // Waves meet in the buffers behind printf, but adding a printf must not hide a race.
     if (belongs_to_runtime(touch.line * kLineBytes)) return;
-    Line& line = history_.lines[first_line + touch.line];
+    Line& line = history_->lines[first_line + touch.line];
     if (is_load(kind) && (touch.bytes & ~line.widely_read.load(std::memory_order_relaxed)) == 0)
       return;
     const std::scoped_lock lock(line);
     if (is_load(kind)) return judge.load(line, touch);
     if (is_update(kind)) return judge.update(line, touch);
-    std::byte* const values = history_.stored[first_line + touch.line].data();
+    std::byte* const values = history_->stored[first_line + touch.line].data();
     judge.store(line, touch, values);
     copy_payload(event, touch, values);
   });
@@ -87,7 +89,8 @@ void GroupWatch::acquire(Strand& strand, const AccessEvent& event, Kind kind) {
   }
   acquiring_ = kind;
   for_each_touch(event, [&](const Touch& touch) {
-    to_acquire_.emplace_back(&history_.lines[first_line_of(event.space) + touch.line], touch.bytes);
+    to_acquire_.emplace_back(&history_->lines[first_line_of(event.space) + touch.line],
+                             touch.bytes);
   });
   // So that this update stands for those before it, and their records can go.
   if (is_update(kind)) acquire_noted(strand);
@@ -115,7 +118,7 @@ const Barrier& GroupWatch::barrier_numbered(unsigned number) const {
 
 void GroupWatch::with_cluster(auto use) {
   if (group_.cluster == nullptr) return;
-  GridMeeting& meeting = history_.clusters[group_.ordinal - group_.index_in_cluster];
+  GridMeeting& meeting = history_->clusters[group_.ordinal - group_.index_in_cluster];
   group_.cluster->with([&](const Barrier& barrier) {
     meeting.catch_up(barrier.completions());
     use(meeting);
@@ -154,14 +157,14 @@ void GroupWatch::leave_cluster_barrier(const Wave& wave) {
 }
 
 void GroupWatch::signal_grid(const Wave& wave) {
-  const std::scoped_lock lock(history_.wave_sync_mutex);
-  history_.wave_sync.arrive(strand_of(wave), strand_of(wave).progress());
-  history_.wave_sync.end_phase();
+  const std::scoped_lock lock(history_->wave_sync_mutex);
+  history_->wave_sync.arrive(strand_of(wave), strand_of(wave).progress());
+  history_->wave_sync.end_phase();
 }
 
 void GroupWatch::leave_grid_barrier(const Wave& wave) {
-  const std::scoped_lock lock(history_.wave_sync_mutex);
-  history_.wave_sync.depart(strand_of(wave));
+  const std::scoped_lock lock(history_->wave_sync_mutex);
+  history_->wave_sync.depart(strand_of(wave));
 }
 
 }  // namespace gfxsim::sim::races

@@ -19,8 +19,10 @@ struct MemorySite {
 /// The clocks of one workgroup's waves, and the history of its LDS.
 class GroupWatch : public Watch {
  public:
-  GroupWatch(Workgroup& group, History& history, const KernelDescriptor& kernel);
+  GroupWatch(Workgroup& group, Histories& histories, const Channels& channels,
+             const KernelDescriptor& kernel);
 
+  void begin_launch(uint64_t id) override { history_ = &histories_.of(id); }
   void start() override;
   void resume(const Wave& wave) override;
   void end(const Wave& wave) override;
@@ -52,7 +54,9 @@ class GroupWatch : public Watch {
   void with_cluster(auto use);
 
   const Workgroup& group_;
-  History& history_;
+  Histories& histories_;
+  const Channels& channels_;
+  History* history_ = nullptr;  // of the launch that it is in
   std::vector<Strand> strands_;
   std::vector<unsigned> awaited_;  // by each wave
   std::vector<GroupMeeting> meetings_;

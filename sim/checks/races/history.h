@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <mutex>
 
 #include "sim/checks/races/barriers.h"
@@ -19,9 +20,6 @@ inline uint64_t first_line_of(Space space) {
 
 /// What the workgroups of a launch share, on whichever threads they run.
 struct History {
-  explicit History(const isa::Target& target) : channels(target) {}
-
-  Channels channels;
   SparseArray<Line, 42> lines;
 
   /// Under their line's lock. Memory itself may lag behind a store that another thread has
@@ -33,6 +31,24 @@ struct History {
 
   std::mutex wave_sync_mutex;
   GridMeeting wave_sync;  // all of GDS's barriers, semaphores and ordered counters
+};
+
+/// Those of the launches that are running, by the ids of their dispatches.
+class Histories {
+ public:
+  History& of(uint64_t launch) {
+    const std::scoped_lock lock(mutex_);
+    return by_launch_[launch];
+  }
+
+  void forget(uint64_t launch) {
+    const std::scoped_lock lock(mutex_);
+    by_launch_.erase(launch);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<uint64_t, History> by_launch_;
 };
 
 }  // namespace gfxsim::sim::races

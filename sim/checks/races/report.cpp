@@ -5,7 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/checks/tally.h"
+#include "sim/checks/races/check.h"
+#include "sim/plugin/tally.h"
 
 namespace gfxsim::sim::races {
 namespace {
@@ -64,7 +65,7 @@ void explain_lateness(Finding& finding, std::string_view byte, const Party& firs
 }  // namespace
 
 void report(const Wave& wave, const Accessor& accessor, const AccessEvent& event,
-            const Conflict& conflict, History& history) {
+            const Conflict& conflict, History& history, const Channels& channels) {
   const Record& earlier = conflict.earlier;
   Party first{{earlier.offset, history.workgroup_ids[earlier.group], earlier.wave},
               earlier.group,
@@ -77,10 +78,12 @@ void report(const Wave& wave, const Accessor& accessor, const AccessEvent& event
 
   const std::string_view rule = conflict.is_ordered ? "unfinished-write" : rule_for(first, second);
   wave.group->tally->count_at(second.place, second.ordinal, rule, [&] {
-    Finding finding{.check = Check::races, .rule = rule, .producer = Producer{first.place}};
+    Finding finding{.check = kName,
+                    .rule = rule,
+                    .producer = Producer{.place = first.place, .is_in_other_wave = true}};
     const std::string byte = describe_byte(wave, event.space, conflict.address);
     if (conflict.is_ordered) {
-      explain_lateness(finding, byte, first, second, history.channels.counter_of(earlier.channel));
+      explain_lateness(finding, byte, first, second, channels.counter_of(earlier.channel));
     } else {
       explain_race(finding, byte, first, second);
     }

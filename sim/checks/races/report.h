@@ -7,6 +7,6 @@ namespace gfxsim::sim::races {
 
 /// Counts a finding for the wave's access and the earlier one that it conflicts with.
 void report(const Wave& wave, const Accessor& accessor, const AccessEvent& event,
-            const Conflict& conflict, History& history);
+            const Conflict& conflict, History& history, const Channels& channels);
 
 }  // namespace gfxsim::sim::races

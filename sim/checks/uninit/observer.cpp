@@ -86,6 +86,12 @@ void ShadowObserver::subscribe(Probes& probes) {
     std::visit([&](const auto& each) { shadow(ShadowBuilder{probes, op, *this}, each); }, op);
 }
 
+/// A bit for each bit, and an origin for each dword of memory.
+uint64_t ShadowObserver::watch_bytes(const GroupSize& size) const {
+  return size.lanes * 4 * (FrameLayout::kFirstVgprRow + context_.kernel.vgpr_count) +
+         (size.lds_bytes + size.scratch_bytes) / 4 * (4 + sizeof(Origin));
+}
+
 std::unique_ptr<Watch> ShadowObserver::new_watch(Workgroup& group) {
   return std::make_unique<GroupShadow>(context_, group);
 }

@@ -17,6 +17,8 @@ class ShadowObserver : public Observer {
   void subscribe(Probes& probes) override;
   std::unique_ptr<Watch> new_watch(Workgroup& group) override;
 
+  uint64_t watch_bytes(const GroupSize& size) const override;
+
   Step step(Wave& wave, int32_t offset) const {
     return {wave, watch_of<GroupShadow>(wave), offset};
   }

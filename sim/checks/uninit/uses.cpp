@@ -5,7 +5,8 @@
 #include <fmt/format.h>
 
 #include "sim/checks/footprint.h"
-#include "sim/checks/tally.h"
+#include "sim/checks/uninit/check.h"
+#include "sim/plugin/tally.h"
 
 namespace gfxsim::sim::uninit {
 namespace {
@@ -67,7 +68,7 @@ void report(const Step& step, Use use, Origin origin, std::optional<Slot> holder
     const bool is_copy = origin.reader != step.offset;
     const std::string name = holder && is_copy ? register_name(context, *holder) : "";
     OriginText described = describe(context, origin);
-    Finding finding{.check = Check::uninit,
+    Finding finding{.check = kName,
                     .rule = text.rule,
                     .place = {.lane = lane},
                     .message = fmt::format("{} depends{} on {}", text.subject,

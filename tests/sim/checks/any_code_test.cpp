@@ -115,15 +115,15 @@ TEST(AnyCode, ChecksChangeNothingAndAgreeWithEachOther) {
     for (const decoder::Instruction& instruction : maker.instructions(stride)) {
       SCOPED_TRACE(decoder::to_text(instruction) + " on " + gpu.target);
       const auto code = maker.kernel_for(instruction);
-      const sim::LaunchResult checked = run(code, sim::kAllChecks);
+      const sim::LaunchResult checked = run(code, sim::CheckSet::all());
       EXPECT_EQ(outcome(checked), outcome(run(code, {})));
 
       // Every path includes the one that ran, unless that went to a computed address.
       const sim::StaticResult every =
-          sim::check_kernel(*code, code->kernels.front(), sim::kStaticChecks);
+          sim::check_kernel(*code, code->kernels.front(), sim::CheckSet::statics());
       if (!every.incomplete.empty() || !every.findings.empty()) continue;
       for (const sim::Finding& finding : checked.findings) {
-        EXPECT_FALSE(sim::kStaticChecks.contains(finding.check)) << finding.message;
+        EXPECT_FALSE(sim::CheckSet::statics().contains(finding.check)) << finding.message;
       }
     }
   }

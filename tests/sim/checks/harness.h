@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/checks/static_check.h"
-#include "sim/launch/result.h"
+#include "sim/plugin/result.h"
 #include "tests/support/toolchain.h"
 
 /// Checks of a kernel that is `assembly` and then `s_endpgm`, assembled in this process. It has

@@ -16,7 +16,7 @@ const Gpu kGfx9{"gfx900"};
 const Gpu kGfx11{"gfx1100", 32};
 
 Found found_in(const std::string& assembly, const Gpu& gpu, Shape shape = {}) {
-  const sim::LaunchResult result = run_assembly(assembly, gpu, {sim::Check::implicit}, shape);
+  const sim::LaunchResult result = run_assembly(assembly, gpu, {"implicit"}, shape);
   EXPECT_EQ(result.fault ? result.fault->message : "", "") << assembly;
   return summaries(result.findings);
 }
@@ -53,7 +53,7 @@ TEST(Implicit, AReadNeedsAWriteBeforeIt) {
 }
 
 TEST(Implicit, UntilGfx9AnLdsAccessReadsM0) {
-  EXPECT_EQ(summaries(run_assembly("ds_read_b32 v1, v0", kGfx8, {sim::Check::implicit}).findings),
+  EXPECT_EQ(summaries(run_assembly("ds_read_b32 v1, v0", kGfx8, {"implicit"}).findings),
             Found{"unwritten-m0@0"});
   EXPECT_EQ(found_in("s_mov_b32 m0, -1\nds_read_b32 v1, v0", kGfx8), Found{});
 }
@@ -72,7 +72,7 @@ TEST(Implicit, EachWaveOfEachWorkgroupStartsAfresh) {
     read:
       v_cndmask_b32 v1, 0, v0, vcc
       s_mov_b64 vcc, 0)",
-                                                kGfx9, {sim::Check::implicit}, {3, 2});
+                                                kGfx9, {"implicit"}, {3, 2});
   ASSERT_EQ(summaries(result.findings), Found{"unwritten-vcc@16"});
   EXPECT_EQ(result.findings[0].place.wave, 1);
   EXPECT_EQ(result.findings[0].count, 3);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "decoder/instruction.h"
-#include "sim/checks/finding.h"
+#include "sim/plugin/finding.h"
 
 /// Where the operand rules part from LLVM's assembler. docs/checks/operands.md gives the reasons.
 namespace gfxsim::test {

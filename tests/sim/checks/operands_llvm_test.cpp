@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "sim/checks/encoding_rules.h"
+#include "sim/checks/encoding/check.h"
 #include "tests/decoder/sampler.h"
 #include "tests/sim/checks/operands_differences.h"
 #include "tests/sim/checks/variations.h"
@@ -53,7 +53,7 @@ class Comparison {
     if (verdict == Verdict::unspellable) return false;
 
     std::vector<sim::Finding> found;
-    sim::check_encoding({0, instruction}, kEveryRegister, found);
+    sim::encoding::check_encoding(instruction, kEveryRegister, found);
     if (verdict == Verdict::refused) {
       EXPECT_TRUE(!found.empty() || only_llvm_refuses(instruction))
           << "only LLVM refuses, on " << instruction.target().name << ": " << to_text(instruction);

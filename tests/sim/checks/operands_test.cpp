@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "decoder/decoder.h"
+#include "sim/checks/encoding/check.h"
 #include "sim/checks/encoding/rules.h"
-#include "sim/checks/encoding_rules.h"
 #include "tests/sim/checks/harness.h"
 #include "tests/sim/checks/variations.h"
 #include "tests/support/process.h"
@@ -16,7 +16,7 @@ namespace {
 using isa::Field;
 using enum isa::Field;
 
-constexpr sim::CheckSet kChecks{sim::Check::constant_bus, sim::Check::operands};
+const sim::CheckSet kChecks{"constant-bus", "operands"};
 
 // Selectors
 constexpr unsigned kV = isa::kFirstVgprSelector;
@@ -181,7 +181,7 @@ TEST(OperandRules, SomeDependOnTheKernelsRegisters) {
       Kernel kernel{.vgpr_count = 128, .sgpr_count = 104, .accum_offset = 64};
       kernel.*test.count = count;
       std::vector<sim::Finding> found;
-      sim::check_encoding({0, first_instruction(test.text, test.gpu)}, kernel, found);
+      sim::encoding::check_encoding(first_instruction(test.text, test.gpu), kernel, found);
       return summaries(found);
     };
     EXPECT_EQ(found_with(test.enough), std::vector<std::string>{}) << test.text;

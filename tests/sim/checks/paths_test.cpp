@@ -18,7 +18,6 @@
 namespace gfxsim::test {
 namespace {
 
-using sim::Check;
 using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
@@ -45,7 +44,7 @@ std::vector<std::string> culprits(const std::vector<sim::Finding>& findings) {
 }
 
 sim::StaticResult check(const std::string& assembly, const Gpu& gpu = kVega) {
-  return check_assembly(assembly, gpu, sim::kStaticChecks);
+  return check_assembly(assembly, gpu, sim::CheckSet::statics());
 }
 
 void expect_only_the_use(const std::string& assembly) {
@@ -178,7 +177,7 @@ TEST(EveryPath, CanBeCheckedWhileTheProgramExits) {
     const sim::CodeObject code = sim::read_raw_code({.bytes = std::as_bytes(std::span(kWords))},
                                                     sim::TargetId::parse("gfx900"), true);
     return static_cast<int>(
-        sim::check_kernel(code, code.kernels.front(), sim::kStaticChecks).findings.size());
+        sim::check_kernel(code, code.kernels.front(), sim::CheckSet::statics()).findings.size());
   };
   EXPECT_EXIT(
       {
@@ -194,7 +193,7 @@ TEST(EveryPath, SaysWhatItCouldNotFollow) {
                                       Field(&sim::Gap::reason, HasSubstr(reason))));
   };
   EXPECT_THAT(check("s_nop 0\n s_setpc_b64 s[2:3]").incomplete, gap(4, "this jump is not known"));
-  EXPECT_THAT(check_assembly("s_nop 0\n .long -1", kVega, {Check::waitcnt}).incomplete,
+  EXPECT_THAT(check_assembly("s_nop 0\n .long -1", kVega, {"waitcnt"}).incomplete,
               gap(4, "the word FFFFFFFF"));
 
   const sim::StaticResult call = check("s_swappc_b64 s[30:31], s[2:3]\n" + kLoad + kUse);
@@ -244,7 +243,7 @@ TEST(EveryPath, ReachesCompiledFunctionsThroughTheGotAndThroughPointers) {
     const sim::CodeObject code =
         sim::read_code_object(sim::InputFile(compile_opencl(kSource, kVega, {level})).map());
     const sim::Kernel& kernel = code.kernels.front();
-    const sim::StaticResult result = sim::check_kernel(code, kernel, sim::kStaticChecks);
+    const sim::StaticResult result = sim::check_kernel(code, kernel, sim::CheckSet::statics());
     std::vector<std::string_view> functions;
     functions.reserve(result.findings.size());
     for (const sim::Finding& finding : result.findings) {
@@ -259,7 +258,7 @@ TEST(ExecutedPath, JudgesOnlyThePathThatAWaveTakes) {
   const auto run = [](int scc) {
     return run_assembly(fmt::format("v_mov_b32 v9, 0\n s_cmp_eq_u32 {}, 1\n", scc) + kLoad +
                             "s_cbranch_scc1 join\n" + kWait + "join: " + kUse,
-                        kVega, {Check::waitcnt});
+                        kVega, {"waitcnt"});
   };
   EXPECT_THAT(run(0).findings, IsEmpty());
   EXPECT_THAT(culprits(run(1).findings), ElementsAre("v_mov_b32_e32 v2, v1"));
@@ -269,7 +268,7 @@ TEST(ExecutedPath, CountsEveryRepeatAndNamesTheFirstActiveLane) {
   const sim::LaunchResult result =
       run_assembly("v_mov_b32 v9, 0\n s_mov_b32 s4, 5\n s_mov_b64 exec, 8\n again: " + kUse +
                        kLoad + "s_sub_u32 s4, s4, 1\n s_cmp_lg_u32 s4, 0\n s_cbranch_scc1 again",
-                   kVega, {Check::waitcnt}, {.workgroups = 3, .waves = 2});
+                   kVega, {"waitcnt"}, {.workgroups = 3, .waves = 2});
   ASSERT_EQ(result.findings.size(), 1);
   EXPECT_EQ(result.findings[0].count, 4 * 3 * 2);  // the first round has nothing pending
   EXPECT_EQ(result.findings[0].place.lane, 3);

@@ -27,8 +27,8 @@ std::vector<std::string> races_in(const std::shared_ptr<const sim::CodeObject>& 
                      .arguments = {buffer("sync"), buffer("data"), sim::LocalArgument{512},
                                    sim::ValueArgument{{count.begin(), count.end()}}}};
   launch.set_grid({groups, 1, 1});
-  const sim::LaunchResult result = device.launch(
-      device.load(code), kernel, launch, {.threads = threads, .checks = {sim::Check::races}});
+  const sim::LaunchResult result =
+      device.launch(device.load(code), kernel, launch, {.threads = threads, .checks = {"races"}});
   if (result.fault) throw std::runtime_error(result.fault->message);
   return summaries(result.findings);
 }

@@ -80,7 +80,7 @@ std::vector<sim::Finding> findings_of(const std::string& program, const Setting&
   dispatch.lds_bytes = 4096;
   dispatch.kernarg = memory.allocate(1 << 20, "the buffer").base;
   sim::LaunchResult result = sim::run_dispatch(
-      dispatch, memory, {.threads = 1, .max_instructions = 1 << 20, .checks = {sim::Check::races}});
+      dispatch, memory, {.threads = 1, .max_instructions = 1 << 20, .checks = {"races"}});
   if (result.fault) throw std::runtime_error(result.fault->message);
   return std::move(result.findings);
 }

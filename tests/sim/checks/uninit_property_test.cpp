@@ -36,7 +36,7 @@ std::vector<uint32_t*> words_of(WaveState& state) {
 class Trial {
  public:
   Trial(const Gpu& gpu, std::span<const uint32_t> code)
-      : wave_(gpu, code, sim::Engine::interpreter, {sim::Check::uninit}) {}
+      : wave_(gpu, code, sim::Engine::interpreter, {"uninit"}) {}
 
   /// Updates both. False after a fault.
   bool run(WaveState& state, WaveState& unwritten) {

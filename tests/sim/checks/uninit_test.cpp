@@ -18,7 +18,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr sim::CheckSet kUninit{sim::Check::uninit};
+const sim::CheckSet kUninit{"uninit"};
 
 /// The head of uninit_cases.txt explains these.
 struct UninitCase {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/checks/finding.h"
+#include "sim/plugin/finding.h"
 #include "tests/support/toolchain.h"
 
 /// Cases of a missing wait, read from a text file. Each starts with

@@ -20,7 +20,7 @@ using isa::hazards::Figure;
 using isa::hazards::Rule;
 using Strings = std::vector<std::string>;
 
-constexpr sim::CheckSet kWaitStates{sim::Check::wait_states};
+const sim::CheckSet kWaitStates{"wait-states"};
 
 std::vector<WaitCase> all_cases() {
   std::vector<WaitCase> cases;

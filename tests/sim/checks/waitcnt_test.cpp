@@ -12,7 +12,7 @@
 namespace gfxsim::test {
 namespace {
 
-constexpr sim::CheckSet kWaitcnt{sim::Check::waitcnt};
+const sim::CheckSet kWaitcnt{"waitcnt"};
 
 TEST(Waitcnt, CasesHoldOnEveryPathAndOnTheExecutedOne) {
   for (const WaitCase& test : read_wait_cases(GFXSIM_WAITCNT_CASES))

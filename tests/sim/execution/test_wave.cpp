@@ -94,11 +94,12 @@ TestWave::TestWave(const Gpu& gpu, std::span<const uint32_t> code, sim::Engine e
                .block = {gpu.wave_size, 1, 1},
                .lds_bytes = WaveState::kMemoryBytes,
                .scratch_bytes = kScratchBytes};
-  launch_ = std::make_unique<sim::LaunchState>(dispatch_, memory_,
-                                               sim::RunOptions{.engine = engine,
-                                                               .max_instructions = 10'000,
-                                                               .checks = checks,
-                                                               .keeps_registers = keeps_registers});
+  const sim::RunOptions options{.engine = engine,
+                                .max_instructions = 10'000,
+                                .checks = checks,
+                                .keeps_registers = keeps_registers};
+  launch_ = std::make_unique<sim::LaunchState>(dispatch_, memory_, options,
+                                               sim::Plugins(options, plugins_));
   group_ = std::make_unique<sim::ResidentGroup>(*launch_);
 }
 

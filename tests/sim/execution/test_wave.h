@@ -98,6 +98,7 @@ class TestWave {
   const sim::Region& buffer_;
   uint32_t ordinal_;
   sim::Dispatch dispatch_;
+  sim::CheckPlugins plugins_;
   std::unique_ptr<sim::LaunchState> launch_;
   std::unique_ptr<sim::ResidentGroup> group_;
 };

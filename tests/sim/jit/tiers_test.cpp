@@ -149,7 +149,8 @@ const std::string kInManyModes = kOwnWord + R"(
 
 TEST_F(Tiers, TheCacheOfBlocksStopsGrowing) {
   const Launch launch(kInManyModes, 1);
-  sim::LaunchState state(launch.dispatch(), launch.memory(), {});
+  sim::CheckPlugins plugins;
+  sim::LaunchState state(launch.dispatch(), launch.memory(), {}, {{}, plugins});
   std::vector<std::weak_ptr<const sim::Block>> blocks;
   for (uint32_t mode = 0; mode < 500; ++mode)
     blocks.emplace_back(state.program.reach(launch.dispatch().entry + 64, {mode}));
@@ -160,7 +161,7 @@ TEST_F(Tiers, TheCacheOfBlocksStopsGrowing) {
 
 TEST_F(Tiers, CodeRunsOnOnceTheCacheOfBlocksIsFull) {
   Launch launch(kInManyModes, 1);
-  for (const sim::CheckSet checks : {sim::CheckSet{}, sim::kAllChecks}) {
+  for (const sim::CheckSet checks : {sim::CheckSet{}, sim::CheckSet::all()}) {
     EXPECT_THAT(launch.run({.checks = checks}), Not(HasSubstr(" at ")));
     EXPECT_EQ(launch.first_word(), 200 * 1000 * 3);
   }

@@ -156,12 +156,14 @@ TEST_F(Residency, TheChecksThatShadowLdsAreCounted) {
                           .entry = module.base + kernel.entry,
                           .lds_bytes = 65536};
   const auto shadows = [&](CheckSet checks) {
-    return ResidentGroup::footprint(LaunchState(dispatch, device.memory(), {.checks = checks}))
-        .shadows;
+    const RunOptions options{.checks = checks};
+    CheckPlugins plugins;
+    const LaunchState launch(dispatch, device.memory(), options, {options, plugins});
+    return ResidentGroup::footprint(launch).shadows;
   };
-  EXPECT_EQ(shadows(kStaticChecks), 0);
-  EXPECT_GT(shadows({Check::uninit}), 65536);
-  EXPECT_GT(shadows({Check::races}), 65536);
+  EXPECT_EQ(shadows(CheckSet::statics()), 0);
+  EXPECT_GT(shadows({"uninit"}), 65536);
+  EXPECT_GT(shadows({"races"}), 65536);
 }
 
 }  // namespace

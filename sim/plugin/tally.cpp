@@ -1,4 +1,4 @@
-#include "sim/checks/tally.h"
+#include "sim/plugin/tally.h"
 
 #include <bit>
 

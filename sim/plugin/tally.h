@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/checks/finding.h"
+#include "sim/plugin/finding.h"
 #include "sim/state/wave.h"
 
 namespace gfxsim::sim {

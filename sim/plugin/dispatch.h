@@ -3,13 +3,9 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <memory>
 
 #include "isa/target.h"
-#include "sim/launch/options.h"
-#include "sim/launch/result.h"
-#include "sim/loader/kernel.h"
-#include "sim/state/memory.h"
+#include "sim/loader/code_object.h"
 
 namespace gfxsim::sim {
 
@@ -30,31 +26,11 @@ struct Dispatch {
   uint32_t scratch_bytes = 0;                // for each work-item, a dynamic stack included
   bool cooperative = false;         // the first GWS barrier is set to wait for every workgroup
   std::function<void()> interrupt;  // hears MSG_INTERRUPT, on any of the launch's threads
+
+  // Where the code came from. Null for bare instructions, which no instrument can follow.
+  const CodeObject* code = nullptr;
+  const Kernel* kernel = nullptr;
+  uint64_t code_base = 0;  // the guest address of the code object's address 0
 };
-
-/// Runs dispatches, one at a time. What it has lowered and compiled for a kernel it keeps for that
-/// kernel's next launch.
-class Dispatcher {
- public:
-  explicit Dispatcher(const Memory& memory);
-  ~Dispatcher();
-
-  /// Runs every workgroup, and fills all of the result but `seconds`.
-  LaunchResult run(const Dispatch& dispatch, const RunOptions& options);
-
-  /// For when code has changed or gone.
-  void forget_code();
-
- private:
-  struct State;
-
-  const Memory& memory_;
-  std::unique_ptr<State> state_;
-};
-
-inline LaunchResult run_dispatch(const Dispatch& dispatch, const Memory& memory,
-                                 const RunOptions& options) {
-  return Dispatcher(memory).run(dispatch, options);
-}
 
 }  // namespace gfxsim::sim

@@ -3,29 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
-#include "isa/enum_set.h"
-
 namespace gfxsim::sim {
-
-enum class Check : uint8_t {
-  constant_bus,
-  operands,
-  wait_states,
-  waitcnt,
-  races,
-  uninit,
-  implicit
-};
-using CheckSet = isa::EnumSet<Check, uint8_t>;
-
-/// Those that need no launch.
-inline constexpr CheckSet kStaticChecks{Check::constant_bus, Check::operands, Check::wait_states,
-                                        Check::waitcnt};
-inline constexpr CheckSet kAllChecks =
-    kStaticChecks | CheckSet{Check::races, Check::uninit, Check::implicit};
 
 /// Where in a launch something happened. Without a launch there is only the offset.
 struct Place {
@@ -37,20 +19,22 @@ struct Place {
 
 /// The earlier of two instructions that break a rule together.
 struct Producer {
-  Place place;  // only for a race does more than its offset count
+  Place place;
   std::string instruction;
+  bool is_in_other_wave = false;  // or else only the offset of its place counts
 };
 
-/// Wait states between two instructions, or for `waitcnt` how many operations may stay pending.
+/// Wait states between two instructions.
 struct Waits {
   unsigned needed = 0;
   unsigned present = 0;
+  bool counts_pending = false;  // these are how many operations may stay pending instead
 };
 
 /// One rule broken at one instruction, with the first place where that happened.
 struct Finding {
-  Check check;
-  std::string_view rule;  // its id, which lives as long as the program
+  std::string_view check;  // its name and the rule's id, which live as long as the program
+  std::string_view rule;
   Place place;
   std::string instruction;  // its text
   std::string message;      // a sentence that names neither the place nor the instruction
@@ -58,6 +42,11 @@ struct Finding {
   std::optional<Producer> producer;
   std::optional<Waits> waits;
   uint64_t count = 0;
+  bool is_foreseen = false;  // it is counted as the wave enters the straight code that holds it
 };
+
+inline void locate(std::span<Finding> findings, int64_t offset) {
+  for (Finding& finding : findings) finding.place.offset = offset;
+}
 
 }  // namespace gfxsim::sim

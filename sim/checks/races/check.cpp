@@ -1,4 +1,4 @@
-#include "sim/checks/races/observer.h"
+#include "sim/checks/races/check.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,8 +6,7 @@
 #include "sim/checks/races/group_watch.h"
 #include "sim/passes/probes.h"
 
-namespace gfxsim::sim {
-namespace races {
+namespace gfxsim::sim::races {
 namespace {
 
 bool stays_in_scratch(const ir::Access& access) {
@@ -23,8 +22,8 @@ bool may_acquire(const decoder::Instruction& instruction, const Kinds& kinds) {
 
 class RaceObserver : public Observer {
  public:
-  explicit RaceObserver(const LoweringContext& context)
-      : kernel_(context.kernel), history_(context.target) {}
+  RaceObserver(const LoweringContext& context, Histories& histories)
+      : kernel_(context.kernel), channels_(context.target), histories_(histories) {}
 
   void subscribe(Probes& probes) override {
     const Site site(probes.offset(), probes.instruction());
@@ -38,7 +37,12 @@ class RaceObserver : public Observer {
   }
 
   std::unique_ptr<Watch> new_watch(Workgroup& group) override {
-    return std::make_unique<GroupWatch>(group, history_, kernel_);
+    return std::make_unique<GroupWatch>(group, histories_, channels_, kernel_);
+  }
+
+  /// A line usually remembers a write and a read.
+  uint64_t watch_bytes(const GroupSize& size) const override {
+    return size.lds_bytes / kLineBytes * (sizeof(Line) + 2 * sizeof(Record));
   }
 
  private:
@@ -48,12 +52,12 @@ class RaceObserver : public Observer {
   }
 
   void follow_counters(Probes& probes, const Site& site) const {
-    const Channels& channels = history_.channels;
-    if (const ChannelSet joined = channels.joined_by(channels.traffic_of(site)); !joined.empty()) {
+    if (const ChannelSet joined = channels_.joined_by(channels_.traffic_of(site));
+        !joined.empty()) {
       probes.before(probe(
           [joined](GroupWatch& watch, const Wave& wave) { watch.strand_of(wave).issue(joined); }));
     }
-    if (const ChannelLimits limits = channels.limits_of(site.instruction);
+    if (const ChannelLimits limits = channels_.limits_of(site.instruction);
         limits != ChannelLimits()) {
       probes.before(probe(
           [limits](GroupWatch& watch, const Wave& wave) { watch.strand_of(wave).wait(limits); }));
@@ -67,7 +71,7 @@ class RaceObserver : public Observer {
       if (access == nullptr || stays_in_scratch(*access)) continue;
       if (!known) {
         known = {static_cast<int32_t>(site.offset), kinds_of(site, probes.context()),
-                 history_.channels.traffic_of(site)};
+                 channels_.traffic_of(site)};
       }
       probes.on_access(op, [this, memory = *known](const Wave& wave, const AccessEvent& event) {
         watch_of<GroupWatch>(wave).access(wave, memory, event);
@@ -108,14 +112,26 @@ class RaceObserver : public Observer {
   }
 
   KernelDescriptor kernel_;
-  History history_;
+  Channels channels_;
+  Histories& histories_;
+};
+
+class RacePlugin : public Plugin {
+ public:
+  void add_observers(const LoweringContext& context, Observers& observers) override {
+    observers.add(std::make_unique<RaceObserver>(context, histories_));
+  }
+
+  void end(const Dispatch& dispatch, const LaunchResult& /*result*/) override {
+    histories_.forget(dispatch.id);
+  }
+
+ private:
+  Histories histories_;
 };
 
 }  // namespace
-}  // namespace races
 
-std::unique_ptr<Observer> new_race_observer(const LoweringContext& context) {
-  return std::make_unique<races::RaceObserver>(context);
-}
+constinit const Check kCheck{.name = kName, .new_plugin = new_plugin_of<RacePlugin>};
 
-}  // namespace gfxsim::sim
+}  // namespace gfxsim::sim::races

@@ -1,11 +1,11 @@
-#include "sim/launch/dispatch.h"
+#include "sim/launch/dispatcher.h"
 
 #include <algorithm>
 #include <list>
 #include <optional>
 
-#include "sim/launch/instrument.h"
 #include "sim/launch/scheduler.h"
+#include "sim/plugin/plugin.h"
 #include "sim/state/threads.h"
 
 namespace gfxsim::sim {
@@ -25,15 +25,17 @@ constexpr uint64_t kWorthThreads = 10'000;
 auto identity_of(const Dispatch& dispatch, const RunOptions& options) {
   return std::tuple(dispatch.entry, dispatch.kernel_object, dispatch.cluster, dispatch.block,
                     dispatch.lds_bytes, dispatch.scratch_bytes, options.engine, options.checks,
-                    options.max_instructions, options.keeps_registers, options.exact_loads);
+                    options.max_instructions, options.keeps_registers, options.exact_loads,
+                    options.plugins);
 }
 using Identity = decltype(identity_of({}, {}));
 
 struct PreparedKernel {
-  PreparedKernel(Dispatch first, const Memory& memory, const RunOptions& options)
+  PreparedKernel(Dispatch first, const Memory& memory, const RunOptions& options,
+                 const Plugins& plugins)
       : dispatch(std::move(first)),
         identity(identity_of(dispatch, options)),
-        launch(dispatch, memory, options) {}
+        launch(dispatch, memory, options, plugins) {}
 
   Dispatch dispatch;
   Identity identity;
@@ -45,6 +47,7 @@ struct PreparedKernel {
 }  // namespace
 
 struct Dispatcher::State {
+  CheckPlugins checks;
   std::list<PreparedKernel> kept;  // the latest first
   std::optional<Threads> threads;
 
@@ -65,12 +68,13 @@ struct Dispatcher::State {
     if (std::ranges::any_of(residents, is_large)) residents.clear();
   }
 
-  unsigned thread_count(const PreparedKernel& kernel, const RunOptions& options) {
+  unsigned thread_count(const PreparedKernel& kernel, const RunOptions& options,
+                        const Plugins& plugins) {
     const uint64_t groups = kernel.launch.initial.workgroup_count();
     const bool is_short =
         kernel.group_instructions && *kernel.group_instructions < kWorthThreads / groups;
     if (options.threads == 1 || groups == 1 || is_short) return 1;
-    if (std::ranges::any_of(options.instruments, &Instrument::needs_one_thread)) return 1;
+    if (plugins.needs.one_thread) return 1;
     if (!threads) threads.emplace();
     return std::min<uint64_t>(threads->count_for(options.threads), groups);
   }
@@ -82,13 +86,22 @@ Dispatcher::~Dispatcher() = default;
 void Dispatcher::forget_code() { state_->kept.clear(); }
 
 LaunchResult Dispatcher::run(const Dispatch& dispatch, const RunOptions& options) {
+  const Plugins plugins(options, state_->checks);
+  for (Plugin* plugin : plugins.all) plugin->begin(dispatch);
+  LaunchResult result = run(dispatch, options, plugins);
+  for (Plugin* plugin : plugins.all) plugin->end(dispatch, result);
+  return result;
+}
+
+LaunchResult Dispatcher::run(const Dispatch& dispatch, const RunOptions& options,
+                             const Plugins& plugins) {
   // It is out of the list while it runs, and goes back only after a clean end.
   std::list<PreparedKernel>& kept = state_->kept;
   std::list<PreparedKernel> running;
   const auto found =
       std::ranges::find(kept, identity_of(dispatch, options), &PreparedKernel::identity);
-  if (found == kept.end() || !options.instruments.empty()) {
-    running.emplace_back(dispatch, memory_, options);
+  if (found == kept.end() || plugins.needs.own_code) {
+    running.emplace_back(dispatch, memory_, options, plugins);
   } else {
     running.splice(running.end(), kept, found);
     running.front().dispatch = dispatch;
@@ -99,16 +112,14 @@ LaunchResult Dispatcher::run(const Dispatch& dispatch, const RunOptions& options
   if (dispatch.cooperative) {
     kernel.launch.gds.sync(0).reset(kernel.launch.initial.workgroup_count() - 1);
   }
-  const unsigned threads = state_->thread_count(kernel, options);
+  const unsigned threads = state_->thread_count(kernel, options, plugins);
   LaunchResult result = run_workgroups(
       kernel.launch, kernel.residents, options,
       [&](const auto& work) { threads == 1 ? work() : state_->threads->run(threads, work); });
 
-  // GDS and the history of `races` must start empty, and an instrument's observer serves one
-  // launch.
+  // GDS must start empty.
   if (!result.fault && !result.cancelled && kernel.launch.gds.is_fresh() &&
-      !kernel.launch.program.has_transient_blocks() && !options.checks.contains(Check::races) &&
-      options.instruments.empty()) {
+      !kernel.launch.program.has_transient_blocks() && !plugins.needs.own_code) {
     kernel.group_instructions = result.wave_instructions / kernel.launch.initial.workgroup_count();
     while (kernel.residents.size() > threads) kernel.residents.pop_back();
     kept.splice(kept.begin(), running);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/checks/finding.h"
+#include "sim/plugin/finding.h"
 #include "sim/state/fault.h"
 
 namespace gfxsim::sim {

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "sim/checks/paths/flow_graph.h"
+#include "sim/plugin/plugin.h"
+
+namespace gfxsim::sim {
+
+/// A kernel or a function, with all that it calls, as a check sees it without a launch.
+struct StaticCode {
+  const isa::Target& target;
+  const KernelDescriptor& kernel;
+  const FlowGraph& graph;
+  std::span<const FlowGraph::Block* const> distinct_blocks;  // one of the copies of each
+};
+
+/// What a check's folder gives the registry.
+struct Check {
+  std::string_view name;
+  bool is_default = false;
+
+  /// Appends what it finds on any path, with the offset of each. Null if it needs a launch.
+  void (*examine)(const StaticCode& code, std::vector<Finding>& findings) = nullptr;
+
+  /// What follows the launches of one device.
+  std::unique_ptr<Plugin> (*new_plugin)();
+};
+
+template <class OwnPlugin>
+std::unique_ptr<Plugin> new_plugin_of() {
+  return std::make_unique<OwnPlugin>();
+}
+
+/// The plugin of a check that remembers nothing from one launch to the next. Each of its observers
+/// is made from the LoweringContext.
+template <Plugin::Needs kNeeds, class... OwnObservers>
+std::unique_ptr<Plugin> new_stateless_plugin() {
+  struct Stateless : Plugin {
+    Needs needs() const override { return kNeeds; }
+    void add_observers(const LoweringContext& context, Observers& observers) override {
+      (observers.add(std::make_unique<OwnObservers>(context)), ...);
+    }
+  };
+  return std::make_unique<Stateless>();
+}
+
+}  // namespace gfxsim::sim

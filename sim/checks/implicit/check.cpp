@@ -1,0 +1,22 @@
+#include "sim/checks/implicit/check.h"
+
+#include "sim/checks/implicit/observers.h"
+
+namespace gfxsim::sim::implicit {
+
+namespace {
+
+struct ImplicitPlugin : Plugin {
+  Needs needs() const override { return {.probes_all = true}; }
+
+  void add_observers(const LoweringContext& /*context*/, Observers& observers) override {
+    observers.add(new_unwritten_state_observer());
+    observers.add(new_undeclared_state_observer());
+  }
+};
+
+}  // namespace
+
+constinit const Check kCheck{.name = kName, .new_plugin = new_plugin_of<ImplicitPlugin>};
+
+}  // namespace gfxsim::sim::implicit

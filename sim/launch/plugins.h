@@ -1,0 +1,30 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "sim/launch/options.h"
+#include "sim/plugin/plugin.h"
+
+namespace gfxsim::sim {
+
+/// All that follow one launch, in their order, and what they need between them.
+struct Plugins {
+  Plugins(const RunOptions& options, CheckPlugins& checks) : all(options.plugins) {
+    checks.add_to(all, options.checks);
+    if (!options.plugins.empty())
+      std::ranges::stable_sort(all, {}, [](const Plugin* plugin) { return plugin->needs().order; });
+    for (const Plugin* plugin : all) {
+      const Plugin::Needs own = plugin->needs();
+      needs.one_thread |= own.one_thread;
+      needs.interpreter |= own.interpreter;
+      needs.own_code |= own.own_code;
+      needs.probes_all |= own.probes_all;
+    }
+  }
+
+  std::vector<Plugin*> all;
+  Plugin::Needs needs;
+};
+
+}  // namespace gfxsim::sim

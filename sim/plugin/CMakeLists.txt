@@ -1,0 +1,1 @@
+target_sources(gfxsim_core PRIVATE tally.cpp)
