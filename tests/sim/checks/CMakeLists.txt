@@ -31,7 +31,7 @@ gfxsim_test(operands_test SOURCES operands_differences.cpp operands_llvm_test.cp
 target_compile_definitions(operands_test PRIVATE
   GFXSIM_OPERANDS_PAGE="${PROJECT_SOURCE_DIR}/docs/checks/operands.md")
 
-gfxsim_test(implicit_test SOURCES audit_scenes.cpp audit_test.cpp implicit_test.cpp
+gfxsim_test(implicit_test SOURCES audit_scenes.cpp audit_test.cpp effects_test.cpp implicit_test.cpp
   LIBRARIES gfxsim_variations)
 gfxsim_test(paths_test SOURCES paths_test.cpp LIBRARIES gfxsim_variations)
 gfxsim_test(any_code_test SOURCES any_code_test.cpp ../../decoder/sampler.cpp

@@ -252,11 +252,12 @@ class Audit {
     EXPECT_TRUE(is_empty(without(seen, listed)))
         << "it also touches one of: " << describe(without(seen, listed));
 
-    // The check of a run goes by micro-ops, and must not see more than is there.
-    const TouchedState in_slots =
-        without(sim::state_in_slots(instruction, probe.block(), 0), listed);
-    EXPECT_TRUE(is_empty(without(in_slots, {.read = listed.written})))
-        << "a micro-op " << describe(in_slots);
+    // The check of a run goes by the IR, and must not see more than is there.
+    const sim::ir::Block& block = probe.block().code;
+    const TouchedState in_ir =
+        without(sim::state_in(instruction, block.ops_of(block.steps.front())), listed);
+    EXPECT_TRUE(is_empty(without(in_ir, {.read = listed.written})))
+        << "an operation " << describe(in_ir);
   }
 
   void look_for_listed(Probe& probe, const isa::Operation& operation, const TouchedState& listed,

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/checks/registry.h"
 #include "sim/plugin/finding.h"
 #include "tests/support/toolchain.h"
 
