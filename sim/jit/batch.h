@@ -10,14 +10,14 @@
 #include "sim/jit/code_pages.h"
 #include "sim/jit/fallback.h"
 #include "sim/jit/jit.h"
-#include "sim/jit/segment_emitter.h"
+#include "sim/jit/undo.h"
 
 namespace gfxsim::sim::jit {
 
 struct Batch;
 
 /// A range check that compiled code leaves to the interpreter when it fails.
-struct Check {
+struct RangeCheck {
   const Batch* batch;
   const MicroOp* resume;  // the first of its segment
   Undo undo;
@@ -31,7 +31,7 @@ struct Check {
 struct Departure {
   const Block* block;
   const Exit* exit = nullptr;
-  Check* failed = nullptr;
+  RangeCheck* failed = nullptr;
 };
 
 /// Blocks that were compiled together, and so jump straight to each other.
@@ -40,7 +40,7 @@ struct Batch {
   std::vector<const void*> compiled;  // of each
   Enter* enter = nullptr;
   std::deque<Departure> departures;
-  std::deque<Check> checks;
+  std::deque<RangeCheck> checks;
   std::deque<Fallback> fallbacks;
   std::optional<CodePages> pages;
 };

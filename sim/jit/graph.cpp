@@ -72,6 +72,7 @@ void Graph::derive_facts(Node& node) const {
     node.stage = std::max(node.stage, nodes_[source].stage);
     node.is_vector |= nodes_[source].is_vector;
   }
+  node.is_vector |= node.op >= Op::float_add && node.op <= Op::join_halves;
   switch (node.op) {
     case Op::row:
     case Op::table:
@@ -80,8 +81,7 @@ void Graph::derive_facts(Node& node) const {
     case Op::permute:
     case Op::require_zero:
     case Op::fetch: node.stage = Stage::strips; [[fallthrough]];
-    case Op::snapshot:
-    case Op::avx: node.is_vector = true; break;
+    case Op::snapshot: node.is_vector = true; break;
     case Op::mask_word: node.stage = Stage::after; [[fallthrough]];
     case Op::pair:
     case Op::lane_of:

@@ -9,6 +9,10 @@
 
 namespace gfxsim::sim::jit {
 
+/// A value has this many lanes, and a segment runs through a wave one such strip at a time.
+inline constexpr unsigned kStripLanes = 8;
+inline constexpr unsigned kStripBytes = 4 * kStripLanes;
+
 using Value = uint16_t;  // the index of the node that makes it
 inline constexpr Value kNoValue = UINT16_MAX;
 
@@ -39,7 +43,41 @@ enum class Op : uint8_t {
   greater,
   blend,
 
-  avx,    // the AvxInstruction in its immediate
+  // On floats whose width in bits is the immediate. Four f64s take the room of a strip.
+  float_add,  // the first of those that only vector registers can do
+  float_multiply,
+  float_fma,
+  float_divide,
+  float_sqrt,
+  float_equal,
+  float_less,
+  float_less_equal,
+  round_nearest,
+  round_down,
+  round_up,
+  round_toward_zero,
+
+  // Where the widths differ, the narrower values lie packed in the lower half.
+  i32_to_f32,
+  f32_to_i32,
+  i32_to_f64,
+  f64_to_i32,
+  f32_to_f64,
+  f64_to_f32,
+  f16_to_f32,
+  f32_to_f16,
+
+  // Shuffles. The first five work on each half of a strip by itself.
+  interleave_first,  // the first two words of two sources, in turn
+  interleave_last,   // and their last two
+  even_words,        // of the first source, and then of the second
+  odd_words,         // likewise
+  pack_u16,          // the words of two sources, which are below 2^16
+  unpack_u16,        // the lower half's 16-bit values, each as a word
+  swap_middle_quarters,
+  upper_half,   // moved down
+  join_halves,  // the lower halves of two sources; the last that needs vector registers
+
   table,  // a constant for each lane, at the address in its immediate
 
   pair,       // two words as one scalar
@@ -70,7 +108,7 @@ struct Node {
 
   // These follow from the above.
   Stage stage = Stage::before;
-  bool is_vector = false;  // it is computed in an AVX register
+  bool is_vector = false;  // it is computed in a vector register
   uint32_t ones = ~0U;     // the bits that may be set
 
   std::span<const Value> sources() const { return {inputs.data(), source_count}; }

@@ -13,13 +13,14 @@ constexpr uint64_t kToCompileOne = 500;
 constexpr uint64_t kForEachBatch = 20'000;
 constexpr uint64_t kForFirstBatch = 300'000;
 
-/// By then the blocks around it have run too, and can be compiled with it.
+/// Once a block has run this often, its neighbours have run too, and can be compiled with it.
 constexpr uint32_t kLeastRuns = 64;
 
-/// More are set faster all at once.
+/// A new wave's registers are set one by one only up to this many. Clearing them all is then
+/// faster.
 constexpr size_t kMostInputs = 48;
 
-// A range check that fails this often in this time is slower than its handler.
+// An access whose range check fails this often in this time is faster in the interpreter.
 constexpr uint32_t kManyFailures = 128;
 constexpr std::chrono::milliseconds kShortTime(2);
 
@@ -54,8 +55,8 @@ class Jit::State {
     earlier_groups_ += std::exchange(options_.workgroups, workgroups);
   }
 
-  void note_failure(Check& check) {
-    // Any check fails once in a launch with other buffers.
+  void note_failure(RangeCheck& check) {
+    // Each launch may bring other buffers, so the first failure in a launch does not count.
     if (check.launch.exchange(earlier_groups_, std::memory_order_relaxed) != earlier_groups_) {
       check.failures = 1;
       check.counted_since = std::chrono::steady_clock::time_point();
@@ -79,7 +80,7 @@ class Jit::State {
     return std::max(runs * groups_to_come / (earlier_groups_ + ordinal + 1), runs / 4);
   }
 
-  /// The blocks that are worth compiling along with it, in order of address.
+  /// The blocks that are worth compiling along with `hot`, in order of address.
   std::vector<const Block*> warm_from(const Block& hot, uint64_t ordinal) const {
     std::vector<const Block*> warm{&hot};
     std::unordered_set<const Block*> seen{&hot, nullptr};
@@ -154,7 +155,7 @@ const Exit& Jit::finish(Wave& wave, const Departure& departure, const Workspace&
     return *departure.exit;
   }
   if (departure.failed == nullptr) Fallback::rethrow();
-  Check& check = *departure.failed;
+  RangeCheck& check = *departure.failed;
   check.undo.apply(workspace, wave);
   state_->note_failure(check);
   return *check.resume->handler(wave, check.resume);

@@ -1,16 +1,10 @@
 #include "sim/jit/primitives.h"
 
 #include <algorithm>
-#include <bit>
 #include <stdexcept>
-
-#include <asmjit/x86.h>
 
 namespace gfxsim::sim::jit {
 namespace {
-
-using namespace asmjit::x86::Inst;
-using Form = AvxInstruction::Form;
 
 constexpr std::pair<Primitive, Op> kInteger[] = {
     {Primitive::add, Op::add},
@@ -30,40 +24,24 @@ constexpr std::pair<Primitive, Op> kInteger[] = {
     {Primitive::max_unsigned, Op::max_unsigned},
 };
 
-/// A primitive that is one instruction for each register of its sources.
-struct Real {
-  Primitive primitive;
-  Id on_word;
-  Id on_wide = kIdNone;
-  int16_t control = -1;
-  Form form = Form::whole;
+constexpr std::pair<Primitive, Op> kReal[] = {
+    {Primitive::float_add, Op::float_add},
+    {Primitive::float_multiply, Op::float_multiply},
+    {Primitive::float_fma, Op::float_fma},
+    {Primitive::float_divide, Op::float_divide},
+    {Primitive::float_sqrt, Op::float_sqrt},
+    {Primitive::float_equal, Op::float_equal},
+    {Primitive::float_less, Op::float_less},
+    {Primitive::float_less_equal, Op::float_less_equal},
+    {Primitive::round_nearest, Op::round_nearest},
+    {Primitive::round_down, Op::round_down},
+    {Primitive::round_up, Op::round_up},
+    {Primitive::round_toward_zero, Op::round_toward_zero},
+    {Primitive::i32_to_f32, Op::i32_to_f32},
+    {Primitive::f32_to_i32, Op::f32_to_i32},
 };
 
-constexpr Real kReal[] = {
-    {Primitive::float_add, kIdVaddps, kIdVaddpd},
-    {Primitive::float_multiply, kIdVmulps, kIdVmulpd},
-    {Primitive::float_fma, kIdVfmadd231ps, kIdVfmadd231pd, -1, Form::accumulates},
-    {Primitive::float_divide, kIdVdivps, kIdVdivpd},
-    {Primitive::float_sqrt, kIdVsqrtps, kIdVsqrtpd},
-    {Primitive::float_equal, kIdVcmpps, kIdVcmppd, 0},
-    {Primitive::float_less, kIdVcmpps, kIdVcmppd, 1},
-    {Primitive::float_less_equal, kIdVcmpps, kIdVcmppd, 2},
-    {Primitive::round_nearest, kIdVroundps, kIdVroundpd, 0},
-    {Primitive::round_down, kIdVroundps, kIdVroundpd, 1},
-    {Primitive::round_up, kIdVroundps, kIdVroundpd, 2},
-    {Primitive::round_toward_zero, kIdVroundps, kIdVroundpd, 3},
-    {Primitive::i32_to_f32, kIdVcvtdq2ps},
-    {Primitive::f32_to_i32, kIdVcvttps2dq},
-};
-
-// Pairs of steps that undo each other.
-constexpr AvxInstruction kFirstJoined{kIdVpunpckldq};
-constexpr AvxInstruction kSecondJoined{kIdVpunpckhdq};
-constexpr AvxInstruction kLowWords{kIdVshufps, Form::whole, 0x88};
-constexpr AvxInstruction kHighWords{kIdVshufps, Form::whole, 0xdd};
-constexpr AvxInstruction kReorder{kIdVpermq, Form::whole, 0b11'01'10'00};
-constexpr AvxInstruction kSpreadHalves{kIdVpmovzxwd, Form::widens};
-
+/// It drops any two shuffles that undo each other.
 class Translator {
  public:
   explicit Translator(Graph& graph) : g_(graph) {}
@@ -76,13 +54,13 @@ class Translator {
       case Primitive::join: return join(a, in[1].first);
       case Primitive::low_word: return {word(in[0], 0)};
       case Primitive::high_word: return {word(in[0], 1)};
-      case Primitive::f32_to_f64: return widen(kIdVcvtps2pd, a);
-      case Primitive::i32_to_f64: return widen(kIdVcvtdq2pd, a);
-      case Primitive::f64_to_f32: return {narrow(kIdVcvtpd2ps, in[0])};
-      case Primitive::f64_to_i32: return {narrow(kIdVcvttpd2dq, in[0])};
-      case Primitive::f16_to_f32: return {avx({kIdVcvtph2ps, Form::widens}, packed_halves(a))};
+      case Primitive::f32_to_f64: return widen(Op::f32_to_f64, a);
+      case Primitive::i32_to_f64: return widen(Op::i32_to_f64, a);
+      case Primitive::f64_to_f32: return {narrow(Op::f64_to_f32, in[0])};
+      case Primitive::f64_to_i32: return {narrow(Op::f64_to_i32, in[0])};
+      case Primitive::f16_to_f32: return {make(Op::f16_to_f32, packed_halves(a))};
       case Primitive::f32_to_f16: {
-        const Value spread = avx(kSpreadHalves, avx({kIdVcvtps2ph, Form::narrows, 4}, a));
+        const Value spread = make(Op::unpack_u16, make(Op::f32_to_f16, a));
         g_.limit_ones(spread, 0xffff);
         return {spread};
       }
@@ -94,65 +72,64 @@ class Translator {
   }
 
  private:
-  Value avx(AvxInstruction instruction, auto... sources) {
-    return g_.make(Op::avx, {sources...}, std::bit_cast<uint64_t>(instruction));
-  }
-  bool is(Value value, AvxInstruction instruction) const {
-    return g_[value].op == Op::avx && g_[value].immediate == std::bit_cast<uint64_t>(instruction);
-  }
+  Value make(Op op, auto... sources) { return g_.make(op, {sources...}); }
+
+  bool is(Value value, Op op) const { return g_[value].op == op; }
   bool is_uniform(Value value) const { return g_[value].stage != Stage::strips; }
 
   Strip real(Primitive primitive, std::span<const Strip> in) {
-    const auto* row = std::ranges::find(kReal, primitive, &Real::primitive);
+    const auto* row = std::ranges::find(kReal, primitive, &std::pair<Primitive, Op>::first);
     if (row == std::end(kReal)) throw std::logic_error("a primitive has no translation");
-    const auto one = [&](Id id, Value Strip::* part) {
-      const AvxInstruction instruction{id, row->form, row->control};
-      if (in.size() == 1) return avx(instruction, in[0].*part);
-      if (in.size() == 2) return avx(instruction, in[0].*part, in[1].*part);
-      return avx(instruction, in[0].*part, in[1].*part, in[2].*part);
+    const Op op = row->second;
+    const unsigned bits = in[0].is_wide() ? 64 : 32;
+    const auto one = [&](Value Strip::* part) {
+      if (in.size() == 1) return g_.make(op, {in[0].*part}, bits);
+      if (in.size() == 2) return g_.make(op, {in[0].*part, in[1].*part}, bits);
+      return g_.make(op, {in[0].*part, in[1].*part, in[2].*part}, bits);
     };
-    if (!in[0].is_wide()) return {one(row->on_word, &Strip::first)};
-    const Strip result{one(row->on_wide, &Strip::first), one(row->on_wide, &Strip::second)};
-    return row->on_wide == kIdVcmppd ? Strip{word(result, 0)} : result;
+    if (bits == 32) return {one(&Strip::first)};
+    const Strip result{one(&Strip::first), one(&Strip::second)};
+    const bool compares = op >= Op::float_equal && op <= Op::float_less_equal;
+    return compares ? Strip{word(result, 0)} : result;
   }
 
   Strip join(Value low, Value high) {
-    if (is(low, kLowWords) && is(high, kHighWords) && g_[low].inputs == g_[high].inputs)
+    if (is(low, Op::even_words) && is(high, Op::odd_words) && g_[low].inputs == g_[high].inputs)
       return {g_[low].inputs[0], g_[low].inputs[1]};
     const auto low_bits = g_.constant_word(low);
     const auto high_bits = g_.constant_word(high);
     const Value first = low_bits && high_bits
                             ? g_.make(Op::constant, {}, *low_bits | uint64_t{*high_bits} << 32)
-                            : avx(kFirstJoined, low, high);
-    return {first, is_uniform(first) ? first : avx(kSecondJoined, low, high)};
+                            : make(Op::interleave_first, low, high);
+    return {first, is_uniform(first) ? first : make(Op::interleave_last, low, high)};
   }
 
   Value word(Strip wide, unsigned which) {
     const Node& first = g_[wide.first];
     if (first.op == Op::constant) return g_.constant(first.immediate >> (32 * which));
-    if (is(wide.first, kFirstJoined)) return first.inputs[which];
-    return avx(which == 0 ? kLowWords : kHighWords, wide.first, wide.second);
+    if (is(wide.first, Op::interleave_first)) return first.inputs[which];
+    return make(which == 0 ? Op::even_words : Op::odd_words, wide.first, wide.second);
   }
 
   Value reorder(Value a) {
     if (is_uniform(a)) return a;
-    return is(a, kReorder) ? g_[a].inputs[0] : avx(kReorder, a);
+    return is(a, Op::swap_middle_quarters) ? g_[a].inputs[0] : make(Op::swap_middle_quarters, a);
   }
 
   Value packed_halves(Value a) {
-    return is(a, kSpreadHalves) ? g_[a].inputs[0] : reorder(avx({kIdVpackusdw}, a, a));
+    return is(a, Op::unpack_u16) ? g_[a].inputs[0] : reorder(make(Op::pack_u16, a, a));
   }
 
-  Strip widen(Id id, Value a) {
+  Strip widen(Op conversion, Value a) {
     const Value lanes = reorder(a);
-    const Value upper = is_uniform(a) ? a : avx({kIdVextracti128, Form::narrows, 1}, lanes);
-    return {avx({id, Form::widens}, lanes), avx({id, Form::widens}, upper)};
+    const Value upper = is_uniform(a) ? a : make(Op::upper_half, lanes);
+    return {make(conversion, lanes), make(conversion, upper)};
   }
 
-  Value narrow(Id id, Strip a) {
-    const Value first = avx({id, Form::narrows}, a.first);
-    const Value second = avx({id, Form::narrows}, a.second);
-    return reorder(avx({kIdVinserti128, Form::widens, 1}, first, second));
+  Value narrow(Op conversion, Strip a) {
+    const Value first = make(conversion, a.first);
+    const Value second = make(conversion, a.second);
+    return reorder(make(Op::join_halves, first, second));
   }
 
   Graph& g_;

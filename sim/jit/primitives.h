@@ -8,22 +8,6 @@
 
 namespace gfxsim::sim::jit {
 
-/// The immediate of an `avx` node.
-struct AvxInstruction {
-  enum class Form : uint16_t {
-    whole,
-    widens,      // its last source is half a register
-    narrows,     // its result is
-    accumulates  // its last source becomes the result
-  };
-
-  uint32_t id;
-  Form form = Form::whole;
-  int16_t control = -1;  // its own immediate, if it has one
-
-  friend bool operator==(AvxInstruction, AvxInstruction) = default;
-};
-
 /// A strip of a Word, or of a Wide in the order that avx2.h gives it.
 struct Strip {
   Value first = kNoValue;

@@ -8,6 +8,7 @@
 
 #include <asmjit/x86.h>
 
+#include "sim/jit/graph.h"
 #include "sim/state/frame.h"
 
 /// How compiled code uses the host's registers. rax, rcx and rdx are free for any short sequence.
@@ -28,9 +29,6 @@ inline constexpr uint32_t kAllocatableGeneral = 0b1111'1100'0000;  // rsi, rdi a
 inline constexpr x86::Gp kLanesLeft = x86::rsi;  // the active ones, shifted down to this strip
 inline constexpr x86::Gp kTruthTable = x86::rdi;
 inline constexpr x86::Gp kMasksInProgress[] = {x86::r8, x86::r9, x86::r10, x86::r11};
-
-inline constexpr unsigned kStripLanes = 8;
-inline constexpr unsigned kStripBytes = 4 * kStripLanes;
 
 inline x86::Mem scalar_at(Slot slot) { return x86::dword_ptr(kFrame, 4 * slot); }
 inline x86::Mem strip_at(Slot row) { return x86::ymmword_ptr(kStrip, 4 * row); }

@@ -1,4 +1,4 @@
-#include "sim/jit/schedule.h"
+#include "sim/jit/x86/schedule.h"
 
 #include <algorithm>
 #include <bit>

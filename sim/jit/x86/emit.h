@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "sim/jit/allocator.h"
 #include "sim/jit/segment.h"
+#include "sim/jit/x86/allocator.h"
 
 /// The instructions for each kind of node. Each function runs inside one task of its allocator.
 namespace gfxsim::sim::jit {

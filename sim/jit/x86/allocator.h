@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/jit/graph.h"
-#include "sim/jit/host.h"
+#include "sim/jit/x86/host.h"
 
 namespace gfxsim::sim::jit {
 

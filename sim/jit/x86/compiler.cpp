@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/jit/x86/segment_emitter.h"
 #include "sim/state/threads.h"
 
 // Debian's AsmJit is not position-independent in its use of stderr, which the linker sends here.
@@ -120,7 +121,7 @@ class BatchEmitter {
     const EmittedSegment emitted = emit_segment(code_, segment, lanes_, lds_bytes_);
     for (size_t i = 0; i < segment.groups.size(); ++i) {
       const AccessGroup& group = segment.groups[i];
-      Check& check = batch_.checks.emplace_back(&batch_, &first);
+      RangeCheck& check = batch_.checks.emplace_back(&batch_, &first);
       if (group.offsets != kNoValue) check.undo = emitted.undo;
       check.accesses = group.accesses;
       depart({&block, nullptr, &check}, emitted.failures[i]);

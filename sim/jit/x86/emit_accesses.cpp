@@ -3,8 +3,8 @@
 #include <bit>
 #include <cstddef>
 
-#include "sim/jit/emit.h"
 #include "sim/jit/workspace.h"
+#include "sim/jit/x86/emit.h"
 
 namespace gfxsim::sim::jit {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <stdexcept>
 
-#include "sim/jit/emit.h"
+#include "sim/jit/x86/emit.h"
 
 namespace gfxsim::sim::jit {
 namespace {

@@ -1,11 +1,11 @@
-#include "sim/jit/segment_emitter.h"
+#include "sim/jit/x86/segment_emitter.h"
 
 #include <algorithm>
 #include <cstring>
 
 #include "sim/access/scatter.h"
-#include "sim/jit/emit.h"
-#include "sim/jit/schedule.h"
+#include "sim/jit/x86/emit.h"
+#include "sim/jit/x86/schedule.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::sim::jit {
@@ -247,19 +247,6 @@ class SegmentEmitter {
 };
 
 }  // namespace
-
-void Undo::apply(const Workspace& workspace, Wave& wave) const {
-  if (rows.empty()) return;
-  uint64_t active;
-  std::memcpy(&active, workspace.data() + exec, sizeof active);
-  for (unsigned lane = 0; lane <= workspace.header().failed_lane; lane += kStripLanes) {
-    if (static_cast<uint8_t>(active >> lane) == 0) continue;
-    for (size_t i = 0; i < rows.size(); ++i) {
-      const std::byte* copy = workspace.data() + copies + 4 * (i * wave.lanes() + lane);
-      std::memcpy(wave.frame + rows[i] + lane, copy, kStripBytes);
-    }
-  }
-}
 
 EmittedSegment emit_segment(Code& code, const Segment& segment, unsigned lanes,
                             uint32_t lds_bytes) {

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <stdexcept>
 
-#include "sim/jit/emit.h"
-#include "sim/jit/primitives.h"
+#include "sim/jit/x86/emit.h"
+#include "sim/jit/x86/vector_instructions.h"
 
 namespace gfxsim::sim::jit {
 namespace {
@@ -45,14 +44,13 @@ class VectorNode : NodeEmitter {
       case Op::rotate_right: return rotate();
       case Op::multiply_high: return multiply_high();
       case Op::blend: return blend();
-      case Op::avx: return instruction(std::bit_cast<AvxInstruction>(node_.immediate));
       case Op::table: return table();
       case Op::expand: return expand();
       case Op::compress: return compress();
       case Op::snapshot: return snapshot();
       case Op::permute: return permute();
       case Op::require_zero: return require_zero();
-      default: throw std::logic_error("a node has no form for AVX registers");
+      default: return instruction(vector_instruction(node_.op));
     }
   }
 
@@ -115,8 +113,8 @@ class VectorNode : NodeEmitter {
     code_.emit(kIdVblendvps, result(), b, a, truth);
   }
 
-  void instruction(AvxInstruction avx) {
-    using enum AvxInstruction::Form;
+  void instruction(const VectorInstruction& avx) {
+    using enum VectorInstruction::Form;
     std::array<Operand, 4> operands;
     unsigned count = 1;
     const unsigned last = node_.source_count - (avx.form == accumulates ? 2 : 1);
@@ -129,7 +127,7 @@ class VectorNode : NodeEmitter {
                       ? x86::ymm(registers_.define_from(value_, node_.inputs[2]))
                       : result();
     if (avx.form == narrows) operands[0] = lower_half(operands[0]);
-    code_.emitOpArray(avx.id, operands.data(), count);
+    code_.emitOpArray(node_.immediate == 64 ? avx.on_f64 : avx.id, operands.data(), count);
   }
 
   void table() {

@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/jit/host.h"
-#include "sim/jit/segment.h"
 #include "sim/jit/workspace.h"
 
 namespace gfxsim::sim::jit {
@@ -17,12 +15,5 @@ struct Undo {
 
   void apply(const Workspace& workspace, Wave& wave) const;
 };
-
-struct EmittedSegment {
-  std::vector<asmjit::Label> failures;  // for each AccessGroup, not yet bound
-  Undo undo;
-};
-
-EmittedSegment emit_segment(Code& code, const Segment& segment, unsigned lanes, uint32_t lds_bytes);
 
 }  // namespace gfxsim::sim::jit

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "sim/jit/host.h"
 #include "sim/jit/segment.h"
+#include "sim/jit/x86/host.h"
 
 namespace gfxsim::sim::jit {
 

@@ -1,4 +1,4 @@
-#include "sim/jit/allocator.h"
+#include "sim/jit/x86/allocator.h"
 
 #include <bit>
 #include <stdexcept>
