@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "cli/scalar_type.h"
-#include "sim/launch/launch.h"
+#include "sim/runtime/launch.h"
 
 namespace gfxsim::cli {
 

@@ -5,8 +5,8 @@
 #include "cli/log.h"
 #include "cli/progress_bar.h"
 #include "cli/text.h"
-#include "sim/launch/device.h"
 #include "sim/report/output_files.h"
+#include "sim/runtime/device.h"
 
 namespace gfxsim::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include "cli/exit_status.h"
 #include "cli/file_request.h"
 #include "cli/report_files.h"
-#include "sim/launch/launch.h"
-#include "sim/launch/options.h"
+#include "sim/runtime/launch.h"
+#include "sim/runtime/options.h"
 #include "sim/trace/recorders.h"
 
 namespace gfxsim::cli {

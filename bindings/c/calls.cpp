@@ -4,9 +4,9 @@
 #include <charconv>
 #include <mutex>
 
-#include "sim/launch/device.h"
 #include "sim/loader/bare_kernel.h"
 #include "sim/report/text.h"
+#include "sim/runtime/device.h"
 
 namespace gfxsim::capi {
 namespace {

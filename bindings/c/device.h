@@ -4,7 +4,7 @@
 #include <set>
 
 #include "bindings/c/calls.h"
-#include "sim/launch/device.h"
+#include "sim/runtime/device.h"
 
 namespace gfxsim::capi {
 

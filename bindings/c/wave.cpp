@@ -2,8 +2,8 @@
 
 #include "bindings/c/module.h"
 #include "bindings/c/results.h"
-#include "sim/launch/lone_wave.h"
 #include "sim/report/names.h"
+#include "sim/runtime/lone_wave.h"
 
 namespace gfxsim::capi {
 namespace {

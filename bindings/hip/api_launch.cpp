@@ -6,7 +6,7 @@
 #include "bindings/hip/modules.h"
 #include "bindings/hip/properties.h"
 #include "bindings/hip/streams.h"
-#include "sim/launch/argument_segment.h"
+#include "sim/runtime/argument_segment.h"
 
 namespace gfxsim::hip {
 namespace {

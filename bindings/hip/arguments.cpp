@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "bindings/hip/allocations.h"
-#include "sim/launch/argument_segment.h"
 #include "sim/loader/bytes.h"
+#include "sim/runtime/argument_segment.h"
 
 namespace gfxsim::hip {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/launch/launch.h"
+#include "sim/runtime/launch.h"
 
 /// A kernel's arguments, from the forms in which HIP takes them.
 namespace gfxsim::hip {

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "bindings/hip/call.h"
-#include "sim/launch/device.h"
 #include "sim/report/diagnostic.h"
+#include "sim/runtime/device.h"
 
 namespace gfxsim::hip {
 

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "bindings/hip/allocations.h"
-#include "sim/launch/occupancy.h"
 #include "sim/loader/bare_kernel.h"
+#include "sim/runtime/occupancy.h"
 
 namespace gfxsim::hip {
 namespace {

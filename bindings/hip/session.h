@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/launch/options.h"
 #include "sim/report/diagnostic.h"
+#include "sim/runtime/options.h"
 #include "sim/trace/recorders.h"
 
 /// How `gfxsim exec` and the runtimes in its program's processes talk: through a ledger in shared

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cli/debug/group.h"
-#include "sim/launch/launch.h"
+#include "sim/runtime/launch.h"
 
 namespace gfxsim::cli::debug {
 

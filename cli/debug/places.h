@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "cli/debug/debugger.h"
-#include "sim/launch/launch.h"
+#include "sim/runtime/launch.h"
 
 /// The places that commands name. Each function throws InputError unless the launch has it.
 namespace gfxsim::cli::debug {

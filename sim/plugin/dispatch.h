@@ -6,8 +6,11 @@
 
 #include "isa/target.h"
 #include "sim/loader/code_object.h"
+#include "sim/plugin/host_events.h"
 
 namespace gfxsim::sim {
+
+class GlobalShare;
 
 /// A launch as the hardware sees it: checked, and with all that it needs in device memory.
 struct Dispatch {
@@ -19,6 +22,7 @@ struct Dispatch {
   uint64_t packet = 0;
   uint64_t queue = 0;
   uint64_t id = 0;
+  Milestone place;  // of its packet in its queue
   std::array<uint32_t, 3> work_items{1, 1, 1};
   std::array<uint32_t, 3> block{1, 1, 1};
   std::array<uint32_t, 3> cluster{1, 1, 1};  // in workgroups; it divides the grid
@@ -26,6 +30,7 @@ struct Dispatch {
   uint32_t scratch_bytes = 0;                // for each work-item, a dynamic stack included
   bool cooperative = false;         // the first GWS barrier is set to wait for every workgroup
   std::function<void()> interrupt;  // hears MSG_INTERRUPT, on any of the launch's threads
+  GlobalShare* gds = nullptr;       // null for one of its own, which starts as zeros
 
   // Where the code came from. Null for bare instructions, which no instrument can follow.
   const CodeObject* code = nullptr;

@@ -2,13 +2,17 @@
 
 #include "sim/passes/observer.h"
 #include "sim/plugin/dispatch.h"
+#include "sim/plugin/host_events.h"
 #include "sim/plugin/result.h"
 
 namespace gfxsim::sim {
 
-/// The one way for a check or an instrument to follow launches, in which it changes nothing. Its
-/// state has three lifetimes: the plugin's own spans launches, an Observer's lasts as long as the
-/// code that was lowered with its probes, and a Watch's is for one resident workgroup.
+/// The one way for a check or an instrument to follow launches and the host, in which it changes
+/// nothing. Its state has three lifetimes: the plugin's own spans launches, an Observer's lasts as
+/// long as the code that was lowered with its probes, and a Watch's is for one resident workgroup.
+///
+/// Its functions are called one at a time and while no wave runs, though other launches may have
+/// begun and not yet ended.
 class Plugin {
  public:
   /// Probes at one place run in this order, so a debugger can stop at what a check has just found.
@@ -18,7 +22,7 @@ class Plugin {
     Order order = Order::check;
     bool one_thread = false;   // so that what it sees repeats
     bool interpreter = false;  // so that every register is in its frame between instructions
-    bool own_code = false;     // its observers serve one launch, so the code is lowered for each
+    bool own_code = false;     // it follows one launch at a time, in code that is lowered for that
     bool probes_all = false;   // nearly every operation, which leaves the JIT nothing to join
   };
 
@@ -39,6 +43,21 @@ class Plugin {
   virtual void add_observers(const LoweringContext& context, Observers& observers) = 0;
 
   virtual void end(const Dispatch& /*dispatch*/, const LaunchResult& /*result*/) {}
+
+  // The rest are heard by the checks, and by plugins that are given to `Runtime::add_listener`. One
+  // that comes late first hears of the regions that exist.
+
+  virtual void allocated(const Region& /*region*/) {}
+
+  /// Its bytes can be read for the last time.
+  virtual void freeing(const Region& /*region*/) {}
+
+  /// These two come before the bytes change.
+  virtual void copying(const HostCopy& /*copy*/) {}
+  virtual void filling(const HostFill& /*fill*/) {}
+
+  virtual void submitted(const Submission& /*submission*/) {}
+  virtual void synchronized(const Synchronization& /*synchronization*/) {}
 };
 
 }  // namespace gfxsim::sim

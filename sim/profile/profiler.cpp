@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "sim/launch/occupancy.h"
 #include "sim/profile/stopwatch.h"
 #include "sim/report/decoding.h"
 #include "sim/report/diagnostic.h"
 #include "sim/report/places.h"
 #include "sim/report/text.h"
+#include "sim/runtime/occupancy.h"
 
 namespace gfxsim::sim::profile {
 namespace {

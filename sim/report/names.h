@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "sim/launch/options.h"
+#include "sim/runtime/options.h"
 
 /// How users spell the core's enumerations.
 namespace gfxsim::sim {

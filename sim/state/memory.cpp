@@ -81,9 +81,15 @@ const Region& Memory::allocate_reserved(Region region) {
 
 Memory::Allocation& Memory::add(Region region, HostHeap::Block block, uint64_t lead) {
   region.host = block.get() + lead;
-  leave_races_to_the_guest(region);
-  const uint64_t base = region.base;
-  return allocations_.emplace(base, Allocation{std::move(region), std::move(block)}).first->second;
+  return add({std::move(region), std::move(block)});
+}
+
+Memory::Allocation& Memory::add(Allocation allocation) {
+  leave_races_to_the_guest(allocation.region);
+  const uint64_t base = allocation.region.base;
+  Allocation& added = allocations_.emplace(base, std::move(allocation)).first->second;
+  if (listener_ != nullptr) listener_->allocated(added.region);
+  return added;
 }
 
 const Region& Memory::borrow(uint64_t base, std::span<std::byte> bytes, std::string name,
@@ -93,9 +99,7 @@ const Region& Memory::borrow(uint64_t base, std::span<std::byte> bytes, std::str
       above != allocations_.end() && above->first - base < std::max<uint64_t>(bytes.size(), 1);
   if (const Region* other = meets_next ? &above->second.region : find(base))
     throw InputError("{} overlaps {}", name, other->name);
-  Allocation allocation{{base, bytes.size(), bytes.data(), writable, false, std::move(name)}};
-  leave_races_to_the_guest(allocation.region);
-  return allocations_.emplace_hint(above, base, std::move(allocation))->second.region;
+  return add({{base, bytes.size(), bytes.data(), writable, false, std::move(name)}}).region;
 }
 
 void Memory::reuse(uint64_t base, uint64_t size) {
@@ -105,10 +109,11 @@ void Memory::reuse(uint64_t base, uint64_t size) {
 }
 
 void Memory::free(uint64_t base) {
-  const auto found = allocations_.extract(base);
-  if (found.empty()) return;
+  const auto found = allocations_.find(base);
+  if (found == allocations_.end()) return;
+  if (listener_ != nullptr) listener_->freeing(found->second.region);
   if (freed_.size() == AddressAllocator::kMostQuarantined) freed_.pop_back();
-  Allocation& freed = freed_.emplace_front(std::move(found.mapped()));
+  Allocation& freed = freed_.emplace_front(std::move(allocations_.extract(found).mapped()));
   if (freed.reservation != 0) release(freed.reservation);
   if (freed.is_shared) {
     // If the host gave its addresses to the next allocation, a use after free would pass.

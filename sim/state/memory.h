@@ -30,9 +30,23 @@ struct Region {
   std::span<std::byte> bytes() const { return {host, size}; }
 };
 
-/// The device's memory. Lookups are safe from many threads while nothing is added or freed.
+/// Hears of each region after its start and before its end.
+class MemoryListener {
+ public:
+  virtual void allocated(const Region& region) = 0;
+  virtual void freeing(const Region& region) = 0;
+
+ protected:
+  ~MemoryListener() = default;
+};
+
+/// The address space that devices share. Lookups are safe from many threads while nothing is added
+/// or freed.
 class Memory {
  public:
+  Memory() = default;
+  explicit Memory(MemoryListener& listener) : listener_(&listener) {}
+
   /// Zeroed memory at a multiple of 4096, far from all else. The same allocations give the same
   /// addresses.
   const Region& allocate(uint64_t size, std::string name);
@@ -66,6 +80,11 @@ class Memory {
   /// The region that holds the byte at `address`, or null.
   const Region* find(uint64_t address) const;
 
+  /// In order of address.
+  void for_each_region(const auto& visit) const {
+    for (const auto& [base, allocation] : allocations_) visit(allocation.region);
+  }
+
   /// The latest of the recently freed regions that held it, or null. This is slow.
   const Region* find_freed(uint64_t address) const;
 
@@ -84,7 +103,9 @@ class Memory {
   };
 
   Allocation& add(Region region, HostHeap::Block block, uint64_t lead = 0);
+  Allocation& add(Allocation allocation);
 
+  MemoryListener* listener_ = nullptr;
   AddressAllocator addresses_;
   HostHeap heap_;
   std::map<uint64_t, Allocation> allocations_;  // by base

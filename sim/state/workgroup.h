@@ -63,6 +63,8 @@ struct Workgroup {
   std::shared_ptr<ClusterBarrier> cluster;  // null if it is in none
   unsigned index_in_cluster = 0;
   bool polled = false;  // a wave has read memory in a way that suggests it waits for another
+  std::array<uint64_t, 32> clock_read_at{};  // by wave, other than in a loop that waits on it
+  uint64_t waited_until = 0;  // the latest time to which a wave has skipped in such a loop
   std::span<Wave> waves;
   std::vector<std::unique_ptr<Watch>> watches;  // of each observer, or null
 

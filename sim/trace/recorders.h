@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <optional>
 
-#include "sim/launch/options.h"
 #include "sim/profile/profiler.h"
 #include "sim/report/output_files.h"
+#include "sim/runtime/options.h"
 #include "sim/trace/tracer.h"
 
 namespace gfxsim::sim {

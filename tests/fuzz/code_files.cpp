@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "cli/listing.h"
-#include "sim/launch/device.h"
 #include "sim/loader/file_kind.h"
 #include "sim/profile/profiler.h"
 #include "sim/report/file_check.h"
 #include "sim/report/json_report.h"
 #include "sim/report/sarif.h"
+#include "sim/runtime/device.h"
 #include "sim/trace/tracer.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/process.h"

@@ -1,4 +1,4 @@
-gfxsim_test(loader_test SOURCES launch/device_test.cpp launch/relaunch_test.cpp
+gfxsim_test(loader_test SOURCES runtime/device_test.cpp runtime/relaunch_test.cpp
   loader/loader_test.cpp state/address_allocator_test.cpp state/memory_test.cpp
   LIBRARIES gfxsim_test_support)
 add_subdirectory(execution)

@@ -13,8 +13,8 @@
 #include "decoder/printer.h"
 #include "sim/checks/footprint.h"
 #include "sim/checks/static_check.h"
-#include "sim/launch/device.h"
 #include "sim/loader/bare_kernel.h"
+#include "sim/runtime/device.h"
 #include "tests/decoder/sampler.h"
 #include "tests/sim/execution/test_wave.h"
 

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/launch/device.h"
 #include "sim/loader/bare_kernel.h"
+#include "sim/runtime/device.h"
 #include "tests/sim/execution/test_wave.h"
 
 namespace gfxsim::test {

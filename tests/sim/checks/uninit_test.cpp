@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "sim/launch/device.h"
 #include "sim/loader/code_file.h"
+#include "sim/runtime/device.h"
 #include "tests/sim/checks/harness.h"
 #include "tests/sim/execution/test_wave.h"
 #include "tests/support/process.h"

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/launch/resident_group.h"
+#include "sim/runtime/resident_group.h"
 #include "tests/support/toolchain.h"
 
 namespace gfxsim::test {

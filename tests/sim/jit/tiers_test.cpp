@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "sim/launch/resident_group.h"
+#include "sim/runtime/resident_group.h"
 #include "tests/sim/execution/test_wave.h"
 
 namespace gfxsim::test {

@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "sim/launch/device.h"
 #include "sim/loader/kernel_choice.h"
 #include "sim/loader/line_table.h"
+#include "sim/runtime/device.h"
 #include "tests/support/process.h"
 #include "tests/support/toolchain.h"
 

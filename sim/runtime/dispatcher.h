@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "sim/launch/options.h"
 #include "sim/plugin/dispatch.h"
 #include "sim/plugin/result.h"
+#include "sim/runtime/options.h"
 #include "sim/state/memory.h"
 
 namespace gfxsim::sim {

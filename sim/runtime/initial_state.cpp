@@ -1,4 +1,4 @@
-#include "sim/launch/initial_state.h"
+#include "sim/runtime/initial_state.h"
 
 #include <algorithm>
 #include <cstring>

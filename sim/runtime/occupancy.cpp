@@ -1,4 +1,4 @@
-#include "sim/launch/occupancy.h"
+#include "sim/runtime/occupancy.h"
 
 #include "sim/state/align.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "sim/launch/options.h"
 #include "sim/plugin/plugin.h"
+#include "sim/runtime/options.h"
 
 namespace gfxsim::sim {
 

@@ -4,8 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "sim/launch/device.h"
 #include "sim/loader/kernel_choice.h"
+#include "sim/runtime/device.h"
 #include "tests/support/toolchain.h"
 
 namespace gfxsim::sim {

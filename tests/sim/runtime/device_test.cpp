@@ -1,13 +1,13 @@
 // What a device does around a launch, and how many workgroups it lets wait for each other.
 
-#include "sim/launch/device.h"
+#include "sim/runtime/device.h"
 
 #include <gmock/gmock.h>
 
-#include "sim/launch/lone_wave.h"
-#include "sim/launch/resident_group.h"
 #include "sim/loader/code_file.h"
 #include "sim/loader/descriptor.h"
+#include "sim/runtime/lone_wave.h"
+#include "sim/runtime/resident_group.h"
 #include "tests/support/toolchain.h"
 
 namespace gfxsim::sim {

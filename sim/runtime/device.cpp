@@ -1,10 +1,10 @@
-#include "sim/launch/device.h"
+#include "sim/runtime/device.h"
 
 #include <algorithm>
 #include <chrono>
 #include <cstring>
 
-#include "sim/launch/argument_segment.h"
+#include "sim/runtime/argument_segment.h"
 
 namespace gfxsim::sim {
 namespace {

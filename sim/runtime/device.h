@@ -5,11 +5,11 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "sim/launch/dispatcher.h"
-#include "sim/launch/launch.h"
-#include "sim/launch/options.h"
 #include "sim/loader/code_object.h"
 #include "sim/plugin/result.h"
+#include "sim/runtime/dispatcher.h"
+#include "sim/runtime/launch.h"
+#include "sim/runtime/options.h"
 #include "sim/services/services.h"
 #include "sim/state/memory.h"
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "sim/launch/resident_group.h"
+#include "sim/runtime/resident_group.h"
 
 namespace gfxsim::sim {
 

@@ -1,4 +1,4 @@
-#include "sim/launch/wave_runner.h"
+#include "sim/runtime/wave_runner.h"
 
 #include <utility>
 

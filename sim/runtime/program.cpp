@@ -1,4 +1,4 @@
-#include "sim/launch/program.h"
+#include "sim/runtime/program.h"
 
 #include "sim/lowering/lower.h"
 

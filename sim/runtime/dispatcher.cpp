@@ -1,11 +1,11 @@
-#include "sim/launch/dispatcher.h"
+#include "sim/runtime/dispatcher.h"
 
 #include <algorithm>
 #include <list>
 #include <optional>
 
-#include "sim/launch/scheduler.h"
 #include "sim/plugin/plugin.h"
+#include "sim/runtime/scheduler.h"
 #include "sim/state/threads.h"
 
 namespace gfxsim::sim {

@@ -1,8 +1,8 @@
-#include "sim/launch/lone_wave.h"
+#include "sim/runtime/lone_wave.h"
 
 #include "isa/error.h"
-#include "sim/launch/resident_group.h"
 #include "sim/lowering/lower.h"
+#include "sim/runtime/resident_group.h"
 #include "sim/state/host_float.h"
 
 namespace gfxsim::sim {

@@ -4,12 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "sim/launch/clusters.h"
-#include "sim/launch/initial_state.h"
-#include "sim/launch/plugins.h"
-#include "sim/launch/wave_runner.h"
 #include "sim/passes/observer.h"
 #include "sim/plugin/tally.h"
+#include "sim/runtime/clusters.h"
+#include "sim/runtime/initial_state.h"
+#include "sim/runtime/plugins.h"
+#include "sim/runtime/wave_runner.h"
 #include "sim/state/global_share.h"
 #include "sim/state/zeroed_array.h"
 

@@ -1,7 +1,7 @@
 // Hands workgroups to threads, in order. One that outlasts its turn is parked, since it may be
 // spinning on one that has not started.
 
-#include "sim/launch/scheduler.h"
+#include "sim/runtime/scheduler.h"
 
 #include <algorithm>
 #include <mutex>

@@ -1,9 +1,9 @@
-#include "sim/launch/launch.h"
+#include "sim/runtime/launch.h"
 
 #include <algorithm>
 
 #include "isa/error.h"
-#include "sim/launch/argument_segment.h"
+#include "sim/runtime/argument_segment.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::sim {

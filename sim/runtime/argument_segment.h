@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/launch/launch.h"
+#include "sim/runtime/launch.h"
 
 namespace gfxsim::sim {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "sim/launch/device.h"
+#include "sim/runtime/device.h"
 
 namespace gfxsim::sim {
 

@@ -1,10 +1,10 @@
-#include "sim/launch/resident_group.h"
+#include "sim/runtime/resident_group.h"
 
 #include <algorithm>
 
 #include "isa/error.h"
-#include "sim/launch/exact_loads.h"
 #include "sim/lowering/lower.h"
+#include "sim/runtime/exact_loads.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::sim {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/launch/dispatcher.h"
+#include "sim/runtime/dispatcher.h"
 #include "sim/state/frame.h"
 #include "sim/state/inputs.h"
 #include "sim/state/workgroup.h"

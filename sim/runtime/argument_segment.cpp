@@ -1,4 +1,4 @@
-#include "sim/launch/argument_segment.h"
+#include "sim/runtime/argument_segment.h"
 
 #include <algorithm>
 #include <string_view>

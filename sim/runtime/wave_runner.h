@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/jit/jit.h"
-#include "sim/launch/program.h"
+#include "sim/runtime/program.h"
 #include "sim/state/fault.h"
 #include "sim/state/wave.h"
 

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+/// What the host does to a device, as plugins hear of it.
+namespace gfxsim::sim {
+
+/// A signal at one of its values. Each queue has a signal that counts its finished packets, so a
+/// milestone also names a packet: the one whose end brings that signal to this value.
+struct Milestone {
+  uint64_t signal = 0;  // its id
+  int64_t value = 0;
+
+  friend bool operator==(const Milestone&, const Milestone&) = default;
+};
+
+/// A packet has joined a queue.
+struct Submission {
+  Milestone packet;
+  std::span<const Milestone> after;    // besides the earlier packets of its queue
+  std::optional<uint64_t> completion;  // the id of a signal that its end counts down
+};
+
+/// The host has waited for work, or has asked and learned that it is finished.
+struct Synchronization {
+  std::span<const Milestone> reached;
+  bool is_total = false;  // it also covers every packet that had finished before it began
+};
+
+/// One side of a copy or a fill.
+struct PitchedMemory {
+  uint64_t address = 0;       // a guest address, or that of memory which only the host has
+  std::byte* host = nullptr;  // where the first byte really is
+  uint64_t row_pitch = 0;
+  uint64_t slice_pitch = 0;
+
+  std::byte* row(uint64_t y, uint64_t z) const { return host + y * row_pitch + z * slice_pitch; }
+};
+
+struct CopyExtent {
+  uint64_t row_bytes = 0;
+  uint64_t rows = 1;
+  uint64_t slices = 1;
+};
+
+struct HostCopy {
+  PitchedMemory to;
+  PitchedMemory from;
+  CopyExtent extent;
+  std::optional<Milestone> packet;  // none if it is in no queue
+};
+
+struct HostFill {
+  PitchedMemory to;
+  std::span<const std::byte> pattern;  // a whole number of these make a row
+  CopyExtent extent;
+  std::optional<Milestone> packet;
+};
+
+}  // namespace gfxsim::sim
