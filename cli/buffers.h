@@ -8,8 +8,8 @@
 #include "cli/file_format.h"
 #include "cli/npy.h"
 #include "sim/loader/parameter_type.h"
-#include "sim/report/output_files.h"
 #include "sim/state/memory.h"
+#include "sim/support/output_files.h"
 
 namespace gfxsim::cli {
 

@@ -5,7 +5,7 @@
 
 #include "cli/exit_status.h"
 #include "cli/report_files.h"
-#include "sim/report/file_check.h"
+#include "sim/checks/file_check.h"
 
 namespace gfxsim::cli {
 

@@ -21,7 +21,7 @@
 #include "cli/text.h"
 #include "cli/trace_command.h"
 #include "isa/error.h"
-#include "sim/report/names.h"
+#include "sim/runtime/engine_name.h"
 
 namespace gfxsim::cli {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "cli/text.h"
 #include "cli/words.h"
+#include "decoder/word_stream.h"
 #include "sim/loader/bare_kernel.h"
 #include "sim/loader/input_file.h"
 #include "sim/loader/text_file.h"
-#include "sim/report/decoding.h"
 
 namespace gfxsim::cli {
 namespace {
@@ -31,10 +31,10 @@ std::vector<uint32_t> words_of(const DecodeRequest& request) {
   return parse_words(fmt::to_string(fmt::join(request.words, "\n")));
 }
 
-std::string line_for(const sim::Decoded& decoded, bool json) {
-  if (json) return sim::to_json(sim::facts_of(decoded));
-  if (decoded.error.empty()) return sim::text_of(decoded);
-  return fmt::format("{} ; {}", sim::text_of(decoded), decoded.error);
+std::string line_for(const decoder::Decoded& decoded, bool json) {
+  if (json) return decoder::to_json(decoder::facts_of(decoded));
+  if (decoded.error.empty()) return decoder::text_of(decoded);
+  return fmt::format("{} ; {}", decoder::text_of(decoded), decoded.error);
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ ExitStatus execute(const DecodeRequest& request) {
 
   ExitStatus status = ExitStatus::ok;
   std::string lines;
-  sim::decode_all(decoder, words, request.shrink, [&](const sim::Decoded& decoded) {
+  decoder::decode_all(decoder, words, request.shrink, [&](const decoder::Decoded& decoded) {
     if (!decoded.error.empty()) status = ExitStatus::findings;
     lines += line_for(decoded, request.json) + '\n';
     if (lines.size() > kFlushBytes) print_result(std::exchange(lines, {}));

@@ -2,7 +2,7 @@
 
 #include "cli/suggestion.h"
 #include "cli/text.h"
-#include "sim/report/json.h"
+#include "sim/support/json.h"
 
 namespace gfxsim::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/isa_json.h"
 
-#include "sim/report/json.h"
+#include "sim/support/json.h"
 
 namespace gfxsim::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "sim/report/baseline.h"
-#include "sim/report/output_files.h"
+#include "sim/support/output_files.h"
 
 namespace gfxsim::cli {
 

@@ -5,8 +5,8 @@
 #include "cli/log.h"
 #include "cli/progress_bar.h"
 #include "cli/text.h"
-#include "sim/report/output_files.h"
 #include "sim/runtime/device.h"
+#include "sim/support/output_files.h"
 
 namespace gfxsim::cli {
 namespace {

@@ -9,10 +9,6 @@
 
 namespace gfxsim::cli {
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string shell_quoted(std::string_view word) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("_-+.,/:=@").find(c) != std::string_view::npos;

@@ -4,16 +4,14 @@
 #include <string>
 #include <string_view>
 
-#include "sim/report/text.h"
+#include "sim/support/text.h"
 
 namespace gfxsim::cli {
 
+using sim::counted;
 using sim::parse_unsigned;
 using sim::printable;
 using sim::split;
-
-/// "1 kernel", "2 kernels".
-std::string counted(uint64_t count, std::string_view noun);
 
 /// One word of a shell's command line.
 std::string shell_quoted(std::string_view word);

@@ -3,7 +3,7 @@
 #include "cli/log.h"
 #include "cli/text.h"
 #include "cli/trace_views.h"
-#include "sim/report/output_files.h"
+#include "sim/support/output_files.h"
 #include "sim/trace/diff.h"
 
 namespace gfxsim::cli {

@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "sim/report/diagnostic.h"
-#include "sim/report/json.h"
-#include "sim/report/text.h"
+#include "sim/support/json.h"
+#include "sim/support/text.h"
 #include "sim/trace/metadata.h"
 #include "sim/trace/stores.h"
 

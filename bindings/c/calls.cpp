@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "sim/loader/bare_kernel.h"
-#include "sim/report/text.h"
 #include "sim/runtime/device.h"
+#include "sim/support/text.h"
 
 namespace gfxsim::capi {
 namespace {

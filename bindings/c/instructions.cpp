@@ -1,12 +1,12 @@
 // Targets, and the decoder.
 #include "bindings/c/calls.h"
+#include "decoder/word_stream.h"
 #include "sim/loader/bare_kernel.h"
-#include "sim/report/decoding.h"
 
 namespace gfxsim::capi {
 namespace {
 
-const gfxsim_instruction* view_of(const sim::InstructionFacts& facts, uint64_t offset,
+const gfxsim_instruction* view_of(const decoder::InstructionFacts& facts, uint64_t offset,
                                   Arena& arena) {
   const auto text = [&](std::string_view name) { return arena.text(name); };
   return arena.keep(gfxsim_instruction{.text = text(facts.text),
@@ -21,7 +21,7 @@ const gfxsim_instruction* view_of(const sim::InstructionFacts& facts, uint64_t o
                                        .implicit_defs = arena.list(facts.implicit_defs, text),
                                        .constant_bus_used = facts.constant_bus.used,
                                        .constant_bus_limit = facts.constant_bus.limit,
-                                       .json = text(sim::to_json(facts))});
+                                       .json = text(decoder::to_json(facts))});
 }
 
 /// In the order of isa::targets().
@@ -63,11 +63,11 @@ gfxsim_status gfxsim_decode(const char* target, const uint32_t* words, size_t co
 
     const auto arena = std::make_shared<Arena>();
     auto& views = *arena->keep(std::vector<const gfxsim_instruction*>());
-    sim::decode_all({machine, given.wave_size(machine)}, {words, count}, given.flag("shrink"),
-                    [&](const sim::Decoded& decoded) {
-                      const uint64_t offset = sizeof *words * (decoded.words.data() - words);
-                      views.push_back(view_of(sim::facts_of(decoded), offset, *arena));
-                    });
+    decoder::decode_all({machine, given.wave_size(machine)}, {words, count}, given.flag("shrink"),
+                        [&](const decoder::Decoded& decoded) {
+                          const uint64_t offset = sizeof *words * (decoded.words.data() - words);
+                          views.push_back(view_of(decoder::facts_of(decoded), offset, *arena));
+                        });
     views.push_back(nullptr);
     gfxsim_listing* view = arena->keep(gfxsim_listing{views.size() - 1, views.data()});
     result = static_cast<gfxsim_listing*>(publish(arena, "listing", view));

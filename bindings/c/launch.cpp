@@ -4,9 +4,9 @@
 #include "bindings/c/module.h"
 #include "bindings/c/recording.h"
 #include "bindings/c/results.h"
-#include "sim/report/names.h"
-#include "sim/report/text.h"
 #include "sim/runtime/argument_segment.h"
+#include "sim/runtime/engine_name.h"
+#include "sim/support/text.h"
 
 namespace gfxsim::capi {
 namespace {

@@ -3,10 +3,9 @@
 #include <cstdio>
 
 #include "bindings/c/results.h"
+#include "sim/checks/file_check.h"
 #include "sim/loader/input_file.h"
 #include "sim/loader/parameter_type.h"
-#include "sim/report/file_check.h"
-#include "sim/report/names.h"
 #include "sim/report/remarks.h"
 
 namespace gfxsim::capi {

@@ -1,6 +1,6 @@
 #include "bindings/c/recording.h"
 
-#include "sim/report/text.h"
+#include "sim/support/text.h"
 
 using namespace gfxsim;
 using namespace gfxsim::capi;

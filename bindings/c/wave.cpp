@@ -2,7 +2,6 @@
 
 #include "bindings/c/module.h"
 #include "bindings/c/results.h"
-#include "sim/report/names.h"
 #include "sim/runtime/lone_wave.h"
 
 namespace gfxsim::capi {

@@ -10,9 +10,10 @@
 
 #include "bindings/hip/session_files.h"
 #include "sim/loader/input_file.h"
-#include "sim/report/json.h"
 #include "sim/report/json_report.h"
 #include "sim/report/remarks.h"
+#include "sim/support/json.h"
+#include "sim/support/text.h"
 
 namespace gfxsim::hip {
 namespace {

@@ -2,8 +2,7 @@
 
 #include <fstream>
 
-#include "sim/report/json.h"
-#include "sim/report/names.h"
+#include "sim/support/json.h"
 
 namespace gfxsim::hip {
 

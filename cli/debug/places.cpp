@@ -4,8 +4,8 @@
 
 #include "cli/text.h"
 #include "isa/error.h"
-#include "sim/report/places.h"
 #include "sim/state/align.h"
+#include "sim/support/places.h"
 
 namespace gfxsim::cli::debug {
 namespace {

@@ -8,7 +8,7 @@
 #include "cli/text.h"
 #include "isa/error.h"
 #include "sim/checks/register_slots.h"
-#include "sim/report/places.h"
+#include "sim/support/places.h"
 
 namespace gfxsim::cli::debug {
 namespace {

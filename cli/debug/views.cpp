@@ -7,8 +7,8 @@
 
 #include "cli/text.h"
 #include "isa/error.h"
+#include "sim/loader/source_text.h"
 #include "sim/report/diagnostic.h"
-#include "sim/report/source_text.h"
 
 namespace gfxsim::cli::debug {
 namespace {

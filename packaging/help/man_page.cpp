@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "packaging/help/help_files.h"
-#include "sim/report/text.h"
+#include "sim/support/text.h"
 
 namespace gfxsim::packaging {
 namespace {

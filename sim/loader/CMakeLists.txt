@@ -6,7 +6,7 @@ target_sources(gfxsim_core PRIVATE
   assembler.cpp bare_kernel.cpp bundle.cpp code_file.cpp code_object.cpp compression.cpp demangle.cpp
   descriptor.cpp elf_file.cpp file_kind.cpp input_file.cpp kernel.cpp kernel_choice.cpp
   line_table.cpp linker.cpp llvm_mc.cpp metadata.cpp option_name.cpp relocation.cpp target_id.cpp
-  kpack.cpp parameter_type.cpp text_file.cpp)
+  kpack.cpp parameter_type.cpp source_text.cpp text_file.cpp)
 target_link_libraries(gfxsim_core PRIVATE PkgConfig::FILE_FORMATS)
 # Only the static library has the demangler that can be stopped. All else comes from the shared one.
 target_link_libraries(gfxsim_core PRIVATE stdc++ supc++)

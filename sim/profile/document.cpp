@@ -7,8 +7,8 @@
 
 #include "isa/timing.h"
 #include "sim/loader/kernel.h"
-#include "sim/report/json.h"
-#include "sim/report/source_text.h"
+#include "sim/loader/source_text.h"
+#include "sim/support/json.h"
 
 namespace gfxsim::sim::profile {
 namespace {

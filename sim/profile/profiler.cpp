@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "decoder/word_stream.h"
 #include "sim/profile/stopwatch.h"
-#include "sim/report/decoding.h"
 #include "sim/report/diagnostic.h"
-#include "sim/report/places.h"
-#include "sim/report/text.h"
 #include "sim/runtime/occupancy.h"
+#include "sim/support/places.h"
+#include "sim/support/text.h"
 
 namespace gfxsim::sim::profile {
 namespace {
@@ -67,7 +67,7 @@ void Profiler::add_observers(const LoweringContext& context, Observers& observer
   launch_.key = digest(fmt::format("{} {} {} {}", launch_.name, launch_.target, launch_.wave_size,
                                    digest(as_text(code))));
   // The listing shows what never ran, too.
-  decode_all(context.decoder, words, false, [&](const Decoded& decoded) {
+  decode_all(context.decoder, words, false, [&](const decoder::Decoded& decoded) {
     launch_.rows[4 * (decoded.words.data() - words.data())].text = text_of(decoded);
   });
   observers.add(new_stopwatch(launch_, isa::timing_of(context.target)));

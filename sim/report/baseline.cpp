@@ -7,8 +7,8 @@
 #include "sim/loader/input_file.h"
 #include "sim/loader/option_name.h"
 #include "sim/loader/text_file.h"
-#include "sim/report/json.h"
 #include "sim/report/json_report.h"
+#include "sim/support/json.h"
 
 namespace gfxsim::sim {
 namespace {

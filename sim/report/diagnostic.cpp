@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/support/text.h"
+
 namespace gfxsim::sim {
 namespace {
 
@@ -102,12 +104,6 @@ Report Locator::report_launch(const Kernel& kernel, LaunchResult result) {
   Location fault = result.fault ? locate(kernel, result.fault->place.offset) : Location{};
   report.run = {origin(kernel), std::move(result), std::move(fault)};
   return report;
-}
-
-std::string digest(std::string_view bytes) {
-  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
 }
 
 }  // namespace gfxsim::sim

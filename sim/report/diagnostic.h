@@ -102,7 +102,4 @@ class Locator {
   std::optional<LineTable> lines_;
 };
 
-/// Sixteen hexadecimal digits that depend on nothing but the bytes.
-std::string digest(std::string_view bytes);
-
 }  // namespace gfxsim::sim

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <filesystem>
 
-#include "sim/report/json.h"
+#include "sim/support/json.h"
 
 namespace gfxsim::sim {
 namespace {

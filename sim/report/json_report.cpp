@@ -1,6 +1,6 @@
 #include "sim/report/json_report.h"
 
-#include "sim/report/json.h"
+#include "sim/support/json.h"
 
 namespace gfxsim::sim {
 namespace {

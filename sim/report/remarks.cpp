@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "sim/loader/option_name.h"
-#include "sim/report/source_text.h"
-#include "sim/report/text.h"
+#include "sim/loader/source_text.h"
+#include "sim/support/text.h"
 
 namespace gfxsim::sim {
 namespace {

@@ -4,7 +4,8 @@
 #include <map>
 
 #include "sim/report/identity.h"
-#include "sim/report/json.h"
+#include "sim/support/json.h"
+#include "sim/support/text.h"
 
 namespace gfxsim::sim {
 namespace {

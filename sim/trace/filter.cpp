@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/loader/kernel_choice.h"
-#include "sim/report/places.h"
+#include "sim/support/places.h"
 
 namespace gfxsim::sim::trace {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/trace/metadata.h"
 
-#include "sim/report/json.h"
+#include "sim/support/json.h"
 
 namespace gfxsim::sim::trace {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "sim/profile/profiler.h"
-#include "sim/report/output_files.h"
 #include "sim/runtime/options.h"
+#include "sim/support/output_files.h"
 #include "sim/trace/tracer.h"
 
 namespace gfxsim::sim {

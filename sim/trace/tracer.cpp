@@ -5,6 +5,7 @@
 #include "sim/checks/register_slots.h"
 #include "sim/passes/probes.h"
 #include "sim/report/diagnostic.h"
+#include "sim/support/text.h"
 #include "sim/trace/changes.h"
 #include "sim/trace/metadata.h"
 #include "sim/trace/wave_order.h"

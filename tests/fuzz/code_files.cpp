@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cli/listing.h"
+#include "sim/checks/file_check.h"
 #include "sim/loader/file_kind.h"
 #include "sim/profile/profiler.h"
-#include "sim/report/file_check.h"
 #include "sim/report/json_report.h"
 #include "sim/report/sarif.h"
 #include "sim/runtime/device.h"

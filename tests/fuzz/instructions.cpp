@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "decoder/encoder.h"
-#include "sim/report/decoding.h"
-#include "sim/report/file_check.h"
+#include "decoder/word_stream.h"
+#include "sim/checks/file_check.h"
 #include "tests/decoder/sampler.h"
 #include "tests/fuzz/target.h"
 #include "tests/sim/execution/case_file.h"
@@ -66,15 +66,16 @@ std::vector<std::string> some_programs() {
 void decode_and_encode(std::string_view input) {
   const Program program(input);
   for (const bool shrink : {false, true}) {
-    sim::decode_all(program.decoder(), program.code, shrink, [](const sim::Decoded& decoded) {
-      sim::to_json(sim::facts_of(decoded));
-      if (!decoded.error.empty()) return;
-      const decoder::Instruction& instruction = decoded.instruction;
-      const auto again =
-          encode(instruction.descriptor(), parts_of(instruction), stray_bits(instruction));
-      require(again && std::ranges::equal(again->words(), instruction.words()),
-              "an instruction is encoded as it was");
-    });
+    decoder::decode_all(
+        program.decoder(), program.code, shrink, [](const decoder::Decoded& decoded) {
+          decoder::to_json(decoder::facts_of(decoded));
+          if (!decoded.error.empty()) return;
+          const decoder::Instruction& instruction = decoded.instruction;
+          const auto again =
+              encode(instruction.descriptor(), parts_of(instruction), stray_bits(instruction));
+          require(again && std::ranges::equal(again->words(), instruction.words()),
+                  "an instruction is encoded as it was");
+        });
   }
 }
 

@@ -10,24 +10,25 @@
 #include "decoder/constant_bus.h"
 #include "decoder/decoder.h"
 
-/// Loose words as instructions, for `gfxsim decode` and the libraries.
-namespace gfxsim::sim {
+/// Decodes a run of words from first to last, carrying on past those that are no instruction.
+namespace gfxsim::decoder {
 
 /// An instruction, or words that are none.
 struct Decoded {
   std::span<const uint32_t> words;
   std::string_view error;  // "invalid", "truncated" or empty
-  decoder::Instruction instruction;
+  Instruction instruction;
 };
 
 /// Visits all the words in order. `shrink` gives 32-bit forms where there are any.
-void decode_all(const decoder::Decoder& decoder, std::span<const uint32_t> words, bool shrink,
+void decode_all(const Decoder& decoder, std::span<const uint32_t> words, bool shrink,
                 const std::function<void(const Decoded&)>& visit);
 
 /// Words that are no instruction become a `.long` directive.
 std::string text_of(const Decoded& decoded);
 
-/// With an error, there is only the text and the size besides.
+/// What `gfxsim decode` and the libraries tell of an instruction. With an error, only the text and
+/// the size are filled in.
 struct InstructionFacts {
   std::string text;
   std::string_view error;
@@ -38,12 +39,12 @@ struct InstructionFacts {
   std::string_view modifier;
   std::vector<std::string_view> implicit_uses;
   std::vector<std::string_view> implicit_defs;
-  decoder::ConstantBusUse constant_bus{};
+  ConstantBusUse constant_bus{};
 };
 
 InstructionFacts facts_of(const Decoded& decoded);
 
-/// One line, without its end.
+/// Returns one line of JSON, without a newline.
 std::string to_json(const InstructionFacts& facts);
 
-}  // namespace gfxsim::sim
+}  // namespace gfxsim::decoder

@@ -1,9 +1,9 @@
-#include "sim/report/places.h"
+#include "sim/support/places.h"
 
 #include <algorithm>
 
 #include "isa/error.h"
-#include "sim/report/text.h"
+#include "sim/support/text.h"
 
 namespace gfxsim::sim {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/report/names.h"
+#include "sim/runtime/engine_name.h"
 
 #include "isa/error.h"
 

@@ -19,4 +19,10 @@ std::string printable(std::string_view text);
 /// The same, and it cannot pass for further lines of output.
 std::string one_line(std::string_view name);
 
+/// Writes a count with its noun: "1 kernel", "2 kernels".
+std::string counted(uint64_t count, std::string_view noun);
+
+/// Hashes the bytes to sixteen hexadecimal digits, which are the same on every host.
+std::string digest(std::string_view bytes);
+
 }  // namespace gfxsim::sim

@@ -4,9 +4,9 @@
 
 #include "sim/runtime/options.h"
 
-/// How users spell the core's enumerations.
 namespace gfxsim::sim {
 
+/// Reads `auto`, `interp` or `jit`. Throws InputError on any other text.
 Engine parse_engine(std::string_view text);
 
 }  // namespace gfxsim::sim

@@ -1,4 +1,4 @@
-#include "sim/report/output_files.h"
+#include "sim/support/output_files.h"
 
 #include <cerrno>
 #include <cstdio>

@@ -1,4 +1,4 @@
-#include "sim/report/file_check.h"
+#include "sim/checks/file_check.h"
 
 #include <algorithm>
 #include <atomic>

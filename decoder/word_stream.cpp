@@ -1,21 +1,21 @@
-#include "sim/report/decoding.h"
+#include "decoder/word_stream.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "decoder/shrink.h"
-#include "sim/report/json.h"
 
-namespace gfxsim::sim {
+namespace gfxsim::decoder {
 
-void decode_all(const decoder::Decoder& decoder, std::span<const uint32_t> words, bool shrink,
+void decode_all(const Decoder& decoder, std::span<const uint32_t> words, bool shrink,
                 const std::function<void(const Decoded&)>& visit) {
   uint8_t vgpr_msb = 0;
   while (!words.empty()) {
-    decoder::Instruction instruction;
-    const decoder::DecodeStatus status = decoder.decode(words, instruction);
+    Instruction instruction;
+    const DecodeStatus status = decoder.decode(words, instruction);
     Decoded decoded{words.first(1), "invalid"};
-    if (status == decoder::DecodeStatus::truncated) decoded = {words, "truncated"};
-    if (status == decoder::DecodeStatus::ok) {
+    if (status == DecodeStatus::truncated) decoded = {words, "truncated"};
+    if (status == DecodeStatus::ok) {
       instruction.set_vgpr_msb(vgpr_msb);
       vgpr_msb = instruction.vgpr_msb_after();
       decoded = {words.first(instruction.words().size()), "",
@@ -27,7 +27,7 @@ void decode_all(const decoder::Decoder& decoder, std::span<const uint32_t> words
 }
 
 std::string text_of(const Decoded& decoded) {
-  if (decoded.error.empty()) return decoder::to_text(decoded.instruction);
+  if (decoded.error.empty()) return to_text(decoded.instruction);
   return fmt::format(".long {:#010x}", fmt::join(decoded.words, ", "));
 }
 
@@ -35,8 +35,8 @@ InstructionFacts facts_of(const Decoded& decoded) {
   if (!decoded.error.empty()) {
     return {text_of(decoded), decoded.error, static_cast<unsigned>(decoded.words.size_bytes())};
   }
-  const decoder::Instruction& instruction = decoded.instruction;
-  const decoder::Descriptor& descriptor = instruction.descriptor();
+  const Instruction& instruction = decoded.instruction;
+  const Descriptor& descriptor = instruction.descriptor();
   return {.text = text_of(decoded),
           .size = static_cast<unsigned>(instruction.words().size_bytes()),
           .opcode = descriptor.opcode,
@@ -45,11 +45,11 @@ InstructionFacts facts_of(const Decoded& decoded) {
           .modifier = isa::name_of(descriptor.modifier),
           .implicit_uses = isa::names_of(instruction.implicit_uses(), instruction.wave_size()),
           .implicit_defs = isa::names_of(instruction.implicit_defs(), instruction.wave_size()),
-          .constant_bus = decoder::constant_bus_use(instruction)};
+          .constant_bus = constant_bus_use(instruction)};
 }
 
 std::string to_json(const InstructionFacts& facts) {
-  Json json{{"text", facts.text}, {"size", facts.size}};
+  nlohmann::ordered_json json{{"text", facts.text}, {"size", facts.size}};
   if (!facts.error.empty()) {
     json["error"] = facts.error;
     return json.dump();
@@ -62,4 +62,4 @@ std::string to_json(const InstructionFacts& facts) {
   return json.dump();
 }
 
-}  // namespace gfxsim::sim
+}  // namespace gfxsim::decoder

@@ -1,4 +1,4 @@
-#include "sim/report/source_text.h"
+#include "sim/loader/source_text.h"
 
 #include <filesystem>
 #include <map>
