@@ -9,9 +9,8 @@ add_library(gfxsim_cli STATIC
   disasm_command.cpp exec_command.cpp info_command.cpp isa_command.cpp isa_facts.cpp isa_json.cpp
   listing.cpp log.cpp npy.cpp progress_bar.cpp python_literal.cpp report_files.cpp run_command.cpp
   scalar_type.cpp suggestion.cpp text.cpp trace_command.cpp trace_views.cpp words.cpp
-  debug/code.cpp debug/commands.cpp debug/console.cpp debug/debugger.cpp debug/format.cpp
-  debug/group.cpp debug/memory_view.cpp debug/places.cpp debug/registers.cpp debug/session.cpp
-  debug/views.cpp supervisor.cpp)
+  debug/commands.cpp debug/console.cpp debug/format.cpp debug/memory_view.cpp debug/places.cpp
+  debug/register_view.cpp debug/session.cpp debug/views.cpp supervisor.cpp)
 target_link_libraries(gfxsim_cli
   PUBLIC gfxsim_core PRIVATE gfxsim_hip_session nlohmann_json::nlohmann_json spdlog::spdlog)
 

@@ -9,7 +9,7 @@ ExitStatus execute(const DebugRequest& request) {
   debug::Session session(request.run, console);
   try {
     return execute(request.run,
-                   [&](const sim::Launch& launch) { return &session.instrument_for(launch); });
+                   [&](const sim::Launch& launch) { return &session.attach_to(launch); });
   } catch (const debug::Quit& quit) {
     return quit.status;
   }

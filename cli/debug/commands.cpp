@@ -6,7 +6,7 @@
 
 #include "cli/debug/memory_view.h"
 #include "cli/debug/places.h"
-#include "cli/debug/registers.h"
+#include "cli/debug/register_view.h"
 #include "cli/debug/session.h"
 #include "cli/debug/views.h"
 #include "cli/log.h"
@@ -43,7 +43,7 @@ std::span<const Session::Command> Session::commands() {
       {"delete", "d", "[NUMBER]...", "Delete these breakpoints, or all", 0, kAny,
        &Session::delete_breakpoints},
       {"continue", "c", "", "Run to a breakpoint, a finding, a fault or the end", 0, 0,
-       &Session::go_on},
+       &Session::continue_launch},
       {"step", "s si stepi", "[N]", "Run N instructions of the chosen wave", 0, 1, &Session::step},
       {"next", "n", "[N]", "Run N source lines of it, and any calls in them", 0, 1, &Session::next},
       {"wave", "", "N", "Choose a wave of this workgroup", 1, 1, &Session::wave},
@@ -63,18 +63,14 @@ std::span<const Session::Command> Session::commands() {
   return kCommands;
 }
 
-const Track& Session::chosen() const {
+const TrackedWave& Session::chosen() const {
   if (chosen_ == nullptr) throw InputError("the launch has ended, so there is no wave");
   return *chosen_;
 }
 
-const Track& Session::unfinished_wave() const {
+const TrackedWave& Session::unfinished_wave() const {
   if (chosen().has_ended()) throw InputError("{} has ended", describe(chosen_->id));
   return *chosen_;
-}
-
-WaveId Session::wave_in(const WorkgroupId& workgroup, std::string_view text) const {
-  return find_wave(text, workgroup, launch_, debugger_.dispatch().kernel->descriptor.wave_size);
 }
 
 Breakpoint Session::locate(std::string_view text) {
@@ -89,18 +85,18 @@ void Session::break_at(Operands& operands) {
   if (operands.words.size() > 1)
     throw InputError("'{}' is neither `workgroup` nor `wave`", operands.words[1]);
   Breakpoint breakpoint = locate(operands.words[0]);
-  if (workgroup) breakpoint.workgroup = find_workgroup(*workgroup, launch_);
-  if (wave) breakpoint.wave = wave_in(breakpoint.workgroup.value_or(WorkgroupId{}), *wave).index;
-  say(fmt::format("Breakpoint {} at {}\n", ++breakpoints_set_, describe(breakpoint)));
-  debugger_.breakpoints.emplace(breakpoints_set_, std::move(breakpoint));
+  if (workgroup) breakpoint.workgroup = find_workgroup(*workgroup, debugger_);
+  if (wave)
+    breakpoint.wave =
+        find_wave(*wave, breakpoint.workgroup.value_or(WorkgroupId{}), debugger_).index;
+  say(fmt::format("Breakpoint {} at {}\n", debugger_.add_breakpoint(breakpoint),
+                  describe(breakpoint)));
 }
 
 void Session::delete_breakpoints(Operands& operands) {
-  if (operands.words.empty()) debugger_.breakpoints.clear();
-  for (const std::string_view number : operands.words) {
-    if (debugger_.breakpoints.erase(parse_unsigned(number)) == 0)
-      throw InputError("there is no breakpoint {}", number);
-  }
+  if (operands.words.empty()) debugger_.clear_breakpoints();
+  for (const std::string_view number : operands.words)
+    debugger_.remove_breakpoint(parse_unsigned(number));
 }
 
 /// A script cannot always know how often it will stop, so going on too often is no error.
@@ -109,47 +105,41 @@ void Session::resume() {
   is_stopped_ = has_ended_;
 }
 
-void Session::go_on(Operands& /*operands*/) { resume(); }
+void Session::continue_launch(Operands& /*operands*/) { resume(); }
 
-void Session::advance(uint64_t instructions, uint64_t lines) {
-  if (!has_ended_) {
-    const Track& wave = unfinished_wave();
-    const Line* line = wave.spot->line != nullptr ? wave.spot->line : wave.line;
-    debugger_.head_for({wave.id, wave.executed, instructions, lines, line, wave.calls.size()});
-  }
+void Session::step(Operands& operands) {
+  const uint64_t count = count_in(operands.words);
+  if (!has_ended_) debugger_.step_instructions(unfinished_wave(), count);
   resume();
 }
 
-void Session::step(Operands& operands) { advance(count_in(operands.words), 0); }
-
 void Session::next(Operands& operands) {
   debugger_.code().require_lines();
-  advance(1, count_in(operands.words));
+  const uint64_t count = count_in(operands.words);
+  if (!has_ended_) debugger_.step_lines(unfinished_wave(), count);
+  resume();
 }
 
 void Session::choose(const WaveId& id) {
-  const auto& groups = debugger_.resident_groups();
-  if (const auto group = std::ranges::find(groups, id.workgroup, &Group::id);
-      group != groups.end()) {
-    const Track* wave = &group->waves[id.index];
-    if (std::exchange(chosen_, wave) != wave) culprit_.reset();
+  if (const TrackedWave* wave = debugger_.find_wave(id)) {
+    if (std::exchange(chosen_, wave) != wave) reported_lane_.reset();
     return say(position_of(*chosen_, debugger_.code()));
   }
   if (has_ended_) throw InputError("the launch has ended");
   if (debugger_.has_started(id.workgroup))
     throw InputError("workgroup ({}) has ended", fmt::join(id.workgroup, ", "));
-  debugger_.head_for({id});
+  debugger_.run_to_start_of(id);
   resume();
 }
 
 void Session::wave(Operands& operands) {
-  choose(wave_in(chosen().id.workgroup, operands.words[0]));
+  choose(find_wave(operands.words[0], chosen().id.workgroup, debugger_));
 }
 
 void Session::workgroup(Operands& operands) {
   const std::string_view wave = operands.take("wave").value_or("0");
   if (operands.words.size() > 1) throw InputError("write a workgroup without spaces: 3,0,0");
-  choose(wave_in(find_workgroup(operands.words[0], launch_), wave));
+  choose(find_wave(wave, find_workgroup(operands.words[0], debugger_), debugger_));
 }
 
 void Session::info(Operands& operands) {
@@ -158,37 +148,40 @@ void Session::info(Operands& operands) {
     return say(table_of_waves(debugger_.resident_groups(), &chosen(), debugger_.code()));
   if (!std::string_view("breakpoints").starts_with(topic))
     throw InputError("there is `info breakpoints` and `info waves`, but no `info {}`", topic);
-  if (debugger_.breakpoints.empty()) say("No breakpoints.\n");
-  for (const auto& [number, breakpoint] : debugger_.breakpoints)
+  if (debugger_.breakpoints().empty()) say("No breakpoints.\n");
+  for (const auto& [number, breakpoint] : debugger_.breakpoints())
     say(fmt::format("{}: {}; {}\n", number, describe(breakpoint), counted(breakpoint.hits, "hit")));
 }
 
 void Session::where(Operands& /*operands*/) { say(backtrace_of(chosen(), debugger_.code())); }
 
-const Spot* Session::current_spot() const {
-  return chosen_ != nullptr && !chosen_->has_ended() ? chosen_->spot : nullptr;
+const Site* Session::current_site() const {
+  return chosen_ != nullptr && !chosen_->has_ended() ? chosen_->site : nullptr;
 }
 
-const Spot& Session::spot_in(const Operands& operands) {
-  if (operands.words.empty()) return *unfinished_wave().spot;
+const Site& Session::site_in(const Operands& operands) {
+  if (operands.words.empty()) return *unfinished_wave().site;
   return debugger_.code().at(*locate(operands.words[0]).offsets.begin());
 }
 
 void Session::disassemble(Operands& operands) {
-  say(disassembly_around(spot_in(operands).offset, current_spot(), debugger_.code()));
+  say(disassembly_around(site_in(operands).offset, current_site(), debugger_.code()));
 }
 
 void Session::list(Operands& operands) {
   debugger_.code().require_lines();
-  const Spot& spot = spot_in(operands);
-  const Line* line = spot.line == nullptr && operands.words.empty() ? chosen().line : spot.line;
-  if (line == nullptr) throw InputError("offset {} has no source line", spot.offset);
-  say(source_around(*line, current_spot() != nullptr ? current_spot()->line : nullptr));
+  const Site& site = site_in(operands);
+  const Line* line = site.line == nullptr && operands.words.empty() ? chosen().line : site.line;
+  if (line == nullptr) throw InputError("offset {} has no source line", site.offset);
+  say(source_around(*line, current_site() != nullptr ? current_site()->line : nullptr));
 }
 
 void Session::print(Operands& operands) {
-  const Registers registers(operands.words[0], *chosen().state, debugger_.code().context());
-  say(registers.show(operands.format, operands.words.size() > 1 ? operands.words[1] : ""));
+  const sim::Wave& wave = *chosen().state;
+  const sim::LoweringContext& context = debugger_.code().context();
+  const std::string_view lanes = operands.words.size() > 1 ? operands.words[1] : "";
+  say(show_registers(sim::debug::find_registers(operands.words[0], context), wave, context.layout,
+                     operands.format, lanes));
 }
 
 void Session::examine(Operands& operands) {
@@ -196,15 +189,14 @@ void Session::examine(Operands& operands) {
   if (const auto given = operands.take("lane")) {
     lane = parse_lane(*given, *chosen().state);
   } else if (chosen_ != nullptr && chosen_->state->exec() != 0) {
-    lane = culprit_.value_or(std::countr_zero(chosen_->state->exec()));
+    lane = reported_lane_.value_or(std::countr_zero(chosen_->state->exec()));
   }
   std::span<const std::string_view> words = operands.words;
   const Space space = words[0] == "lds"       ? Space::lds
                       : words[0] == "scratch" ? Space::scratch
                                               : Space::global;
   if (space != Space::global) words = words.subspan(1);
-  const MemoryView memory{debugger_.dispatch(), debugger_.code().context(), launch_.arguments,
-                          chosen_, lane};
+  const MemoryView memory{debugger_, arguments_, {debugger_.code().context(), chosen_, lane}};
   say(memory.show(space, fmt::to_string(fmt::join(words, " ")), operands.format));
 }
 

@@ -4,7 +4,6 @@
 
 #include "cli/text.h"
 #include "isa/error.h"
-#include "sim/state/align.h"
 #include "sim/support/places.h"
 
 namespace gfxsim::cli::debug {
@@ -19,30 +18,24 @@ int64_t find_offset(std::string_view text, const Code& code) {
                                         : text.starts_with("0x") ? sim::parse_offset(text)
                                                                  : code.offset_of(text);
   if (!offset) throw InputError("'{}' is no line, *OFFSET, function or label", text);
-  if (!code.spots().contains(*offset))
+  if (!code.sites().contains(*offset))
     throw InputError("no instruction of this kernel starts at offset {}", *offset);
   return *offset;
 }
 
 }  // namespace
 
-WorkgroupId find_workgroup(std::string_view text, const sim::Launch& launch) {
+WorkgroupId find_workgroup(std::string_view text, const Debugger& debugger) {
   const WorkgroupId id = sim::parse_workgroup(text);
-  if (!std::ranges::equal(id, launch.grid(), std::less())) {
+  if (!std::ranges::equal(id, debugger.grid(), std::less())) {
     throw InputError("there is no workgroup {}: the grid is {}", text,
-                     fmt::join(launch.grid(), ","));
+                     fmt::join(debugger.grid(), ","));
   }
   return id;
 }
 
-WaveId find_wave(std::string_view text, const WorkgroupId& workgroup, const sim::Launch& launch,
-                 unsigned wave_size) {
-  uint64_t items = 1;
-  for (size_t axis = 0; axis < workgroup.size(); ++axis) {
-    const uint64_t block = launch.block[axis];
-    items *= std::min(block, launch.work_items[axis] - workgroup[axis] * block);
-  }
-  const uint64_t waves = sim::divide_up(items, wave_size);
+WaveId find_wave(std::string_view text, const WorkgroupId& workgroup, const Debugger& debugger) {
+  const unsigned waves = debugger.wave_count(workgroup);
   const unsigned index = sim::parse_wave(text);
   if (index >= waves)
     throw InputError("there is no wave {}: the workgroup has {}", index, counted(waves, "wave"));

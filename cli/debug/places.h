@@ -2,24 +2,22 @@
 
 #include <string_view>
 
-#include "cli/debug/debugger.h"
-#include "sim/runtime/launch.h"
+#include "cli/debug/engine.h"
 
-/// The places that commands name. Each function throws InputError unless the launch has it.
+/// Looks up the places that commands name. Each function throws InputError unless the launch has
+/// it.
 namespace gfxsim::cli::debug {
 
-WorkgroupId find_workgroup(std::string_view text, const sim::Launch& launch);
+WorkgroupId find_workgroup(std::string_view text, const Debugger& debugger);
 
-/// The last workgroup along an axis may have fewer waves than the others.
-WaveId find_wave(std::string_view text, const WorkgroupId& workgroup, const sim::Launch& launch,
-                 unsigned wave_size);
+WaveId find_wave(std::string_view text, const WorkgroupId& workgroup, const Debugger& debugger);
 
 struct Location {
-  Breakpoint breakpoint;  // that stops every wave there
-  std::string remarks;    // whole lines, if the line that was named has no code
+  Breakpoint breakpoint;  // It stops every wave there.
+  std::string remarks;    // These lines tell the user if a later line had to be chosen.
 };
 
-/// `LINE`, `FILE:LINE`, `*OFFSET`, `0xOFFSET`, a function or a label.
+/// Reads `LINE`, `FILE:LINE`, `*OFFSET`, `0xOFFSET`, a function or a label.
 Location find_location(std::string_view text, const Code& code);
 
 }  // namespace gfxsim::cli::debug

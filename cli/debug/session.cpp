@@ -38,17 +38,17 @@ Session::Session(const RunRequest& request, Console& console)
     : request_(request),
       console_(console),
       debugger_([this](const Stop& stop) { on_stop(stop); },
-                [this](const sim::Finding& finding) { return is_news(finding); },
+                [this](const sim::Finding& finding) { return is_new_finding(finding); },
                 Console::interrupt()) {}
 
-sim::Plugin& Session::instrument_for(const sim::Launch& launch) {
-  launch_ = launch;
+sim::Plugin& Session::attach_to(const sim::Launch& launch) {
+  arguments_ = launch.arguments;
   return debugger_;
 }
 
 void Session::on_stop(const Stop& stop) {
   chosen_ = stop.wave;
-  culprit_.reset();
+  reported_lane_.reset();
   has_ended_ = stop.result != nullptr;
   announce(stop);
 
@@ -56,7 +56,7 @@ void Session::on_stop(const Stop& stop) {
     const std::optional<std::string> line = console_.read();
     if (!line) return debugger_.detach();
     try {
-      obey(line->empty() ? std::string(repeatable_) : *line);
+      execute(line->empty() ? std::string(repeatable_) : *line);
     } catch (const InputError& error) {
       if (!console_.is_interactive()) throw InputError("{}: {}", console_.place(), error.what());
       log(Severity::error, error.what());
@@ -72,21 +72,21 @@ void Session::announce(const Stop& stop) {
   if (chosen_ != nullptr) print_result(printable(position_of(*chosen_, debugger_.code())));
   for (const sim::Finding& finding : stop.findings) {
     for (const sim::Remark& remark :
-         remarks_on(locator().diagnose(*debugger_.dispatch().kernel, finding), true))
+         remarks_on(locator().diagnose(debugger_.kernel(), finding), true))
       log(remark, Stream::results);
-    culprit_ = finding.place.lane;
+    reported_lane_ = finding.place.lane;
   }
   if (stop.result == nullptr) return;
   if (!stop.result->fault) {
     return print_result("The launch has ended. `x` still reads its buffers; `quit` saves them.\n");
   }
-  culprit_ = stop.result->fault->place.lane;
-  const sim::Report report = locator().report_launch(*debugger_.dispatch().kernel, *stop.result);
+  reported_lane_ = stop.result->fault->place.lane;
+  const sim::Report report = locator().report_launch(debugger_.kernel(), *stop.result);
   log(remark_on_fault(*report.run), Stream::results);
 }
 
-bool Session::is_news(const sim::Finding& finding) {
-  findings_.push_back(locator().diagnose(*debugger_.dispatch().kernel, finding));
+bool Session::is_new_finding(const sim::Finding& finding) {
+  findings_.push_back(locator().diagnose(debugger_.kernel(), finding));
   sim::Report report{.diagnostics = findings_};
   if (request_.reports.baseline) request_.reports.baseline->hide_from(report);
   return std::exchange(findings_shown_, report.diagnostics.size()) < report.diagnostics.size();
@@ -110,7 +110,7 @@ const Session::Command& Session::command_named(std::string_view name) {
   return command_named(candidates[0]);
 }
 
-void Session::obey(const std::string& line) {
+void Session::execute(const std::string& line) {
   repeatable_.clear();
   if (line.empty()) return;
   const size_t name_end = std::min(line.find_first_of(" \t/"), line.size());
@@ -121,11 +121,11 @@ void Session::obey(const std::string& line) {
     operands.format = words[0].substr(1);
     words.erase(words.begin());
   }
-  if (words.size() < command.least_words || words.size() > command.most_words)
+  if (words.size() < command.min_words || words.size() > command.max_words)
     throw InputError("the usage is: {} {}", command.name, command.operands);
-  (this->*command.obey)(operands);
-  if (command.obey == &Session::step || command.obey == &Session::next ||
-      command.obey == &Session::go_on)
+  (this->*command.execute)(operands);
+  if (command.execute == &Session::step || command.execute == &Session::next ||
+      command.execute == &Session::continue_launch)
     repeatable_ = line;
 }
 

@@ -6,41 +6,42 @@
 #include <vector>
 
 #include "cli/debug/console.h"
-#include "cli/debug/debugger.h"
+#include "cli/debug/engine.h"
 #include "cli/run_command.h"
 
 namespace gfxsim::cli::debug {
 
-/// Thrown through the launch, when its user leaves before the end.
+/// This is thrown through the launch when the user leaves before its end.
 struct Quit {
-  ExitStatus status;  // of what had happened by then
+  ExitStatus status;  // It reflects what had happened by then.
 };
 
-/// Tells of each stop, and obeys commands until one lets the launch go on.
+/// Announces each stop, and executes commands until one lets the launch go on.
 class Session {
  public:
   Session(const RunRequest& request, Console& console);
 
-  sim::Plugin& instrument_for(const sim::Launch& launch);
+  /// Returns the plugin that stops the launch, and keeps the arguments for commands to name.
+  sim::Plugin& attach_to(const sim::Launch& launch);
 
  private:
   /// What follows a command's name.
   struct Operands {
-    std::string_view format;  // after a slash
+    std::string_view format;  // This is the text after a slash.
     std::vector<std::string_view> words;
 
-    /// Takes `KEYWORD VALUE` out, and gives the value.
+    /// Removes `KEYWORD VALUE` from the words, and returns the value.
     std::optional<std::string_view> take(std::string_view keyword);
   };
 
   struct Command {
     std::string_view name;
-    std::string_view aliases;  // that are not just its unambiguous start
+    std::string_view aliases;  // Any unambiguous prefix of the name works too.
     std::string_view operands;
     std::string_view summary;
-    size_t least_words;
-    size_t most_words;
-    void (Session::*obey)(Operands&);
+    size_t min_words;
+    size_t max_words;
+    void (Session::*execute)(Operands&);
   };
 
   static std::span<const Command> commands();
@@ -48,23 +49,21 @@ class Session {
 
   void on_stop(const Stop& stop);
   void announce(const Stop& stop);
-  bool is_news(const sim::Finding& finding);
+  bool is_new_finding(const sim::Finding& finding);
   sim::Locator& locator();
-  void obey(const std::string& line);
+  void execute(const std::string& line);
 
-  const Track& chosen() const;
-  const Track& unfinished_wave() const;
-  const Spot* current_spot() const;
-  const Spot& spot_in(const Operands& operands);
+  const TrackedWave& chosen() const;
+  const TrackedWave& unfinished_wave() const;
+  const Site* current_site() const;
+  const Site& site_in(const Operands& operands);
   void resume();
-  void advance(uint64_t instructions, uint64_t lines);
   void choose(const WaveId& id);
-  WaveId wave_in(const WorkgroupId& workgroup, std::string_view text) const;
   Breakpoint locate(std::string_view text);
 
   void break_at(Operands& operands);
   void delete_breakpoints(Operands& operands);
-  void go_on(Operands& operands);
+  void continue_launch(Operands& operands);
   void step(Operands& operands);
   void next(Operands& operands);
   void wave(Operands& operands);
@@ -80,15 +79,14 @@ class Session {
 
   const RunRequest& request_;
   Console& console_;
-  sim::Launch launch_;
+  std::vector<sim::Argument> arguments_;
   Debugger debugger_;
   std::optional<sim::Locator> locator_;
-  std::vector<sim::Diagnostic> findings_;  // so far, those that a baseline hides included
+  std::vector<sim::Diagnostic> findings_;  // These include those that a baseline hides.
   size_t findings_shown_ = 0;
-  const Track* chosen_ = nullptr;
-  std::optional<unsigned> culprit_;  // the lane of the fault or finding that has stopped it
-  uint64_t breakpoints_set_ = 0;
-  std::string repeatable_;  // what an empty line means
+  const TrackedWave* chosen_ = nullptr;
+  std::optional<unsigned> reported_lane_;  // The fault or finding of this stop names it.
+  std::string repeatable_;                 // An empty line repeats this command.
   bool is_stopped_ = false;
   bool has_ended_ = false;
 };

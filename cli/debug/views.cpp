@@ -22,11 +22,11 @@ std::string source_row(std::string_view mark, unsigned number, std::string_view 
   return fmt::format("{} {:5} | {}\n", mark, number, text);
 }
 
-std::string instruction_row(const Spot& spot, bool is_current, const Code& code) {
+std::string instruction_row(const Site& site, bool is_current, const Code& code) {
   const std::string target =
-      spot.branch_target ? fmt::format("  ; to {}", *spot.branch_target) : "";
-  return fmt::format("{} {:5}:  {}{}\n", arrow_if(is_current), spot.offset,
-                     code.text_at(spot.offset), target);
+      site.branch_target ? fmt::format("  ; to {}", *site.branch_target) : "";
+  return fmt::format("{} {:5}:  {}{}\n", arrow_if(is_current), site.offset,
+                     code.text_at(site.offset), target);
 }
 
 /// Empty if the line is not to be had.
@@ -36,15 +36,15 @@ std::string excerpt(const Line* line) {
   return text.empty() ? "" : source_row("  ", line->number, text);
 }
 
-std::string describe(const Spot& spot, const Code& code) {
-  return fmt::format("offset {} in {}{}", spot.offset, sim::one_line(code.function_at(spot.offset)),
-                     spot.line != nullptr ? " at " + debug::describe(*spot.line) : "");
+std::string describe(const Site& site, const Code& code) {
+  return fmt::format("offset {} in {}{}", site.offset, sim::one_line(code.function_at(site.offset)),
+                     site.line != nullptr ? " at " + debug::describe(*site.line) : "");
 }
 
-std::string progress_of(const Track& wave, const Code& code) {
+std::string progress_of(const TrackedWave& wave, const Code& code) {
   if (wave.has_ended()) return "ended";
   const bool waits = wave.state->state == sim::Wave::State::at_barrier;
-  return describe(*wave.spot, code) + (waits ? ", held by a barrier" : "");
+  return describe(*wave.site, code) + (waits ? ", held by a barrier" : "");
 }
 
 }  // namespace
@@ -69,23 +69,24 @@ std::string describe(const Breakpoint& breakpoint) {
   return text;
 }
 
-std::string position_of(const Track& wave, const Code& code) {
+std::string position_of(const TrackedWave& wave, const Code& code) {
   std::string heading = fmt::format("{}: {}\n", describe(wave.id), progress_of(wave, code));
   if (wave.has_ended()) return heading;
-  return heading + excerpt(wave.spot->line) + instruction_row(*wave.spot, true, code);
+  return heading + excerpt(wave.site->line) + instruction_row(*wave.site, true, code);
 }
 
-std::string backtrace_of(const Track& wave, const Code& code) {
+std::string backtrace_of(const TrackedWave& wave, const Code& code) {
   std::string text = position_of(wave, code);
-  for (const Spot* call : wave.calls | std::views::reverse)
+  for (const Site* call : wave.calls | std::views::reverse)
     text += fmt::format("called from {}\n", describe(*call, code));
   return text;
 }
 
-std::string table_of_waves(const std::list<Group>& groups, const Track* chosen, const Code& code) {
+std::string table_of_waves(const std::list<TrackedGroup>& groups, const TrackedWave* chosen,
+                           const Code& code) {
   std::string text;
-  for (const Group& group : groups) {
-    for (const Track& wave : group.waves) {
+  for (const TrackedGroup& group : groups) {
+    for (const TrackedWave& wave : group.waves) {
       text += fmt::format("{} {}: exec {:#0{}x}, {} done, {}\n", &wave == chosen ? '*' : ' ',
                           describe(wave.id), wave.state->exec(), 2 + wave.state->lanes() / 4,
                           counted(wave.executed, "instruction"), progress_of(wave, code));
@@ -94,16 +95,16 @@ std::string table_of_waves(const std::list<Group>& groups, const Track* chosen, 
   return text;
 }
 
-std::string disassembly_around(int64_t offset, const Spot* current, const Code& code) {
-  const auto middle = code.spots().find(offset);
-  const auto first = std::ranges::prev(middle, kBefore, code.spots().begin());
-  const auto end = std::ranges::next(middle, kAfter + 1, code.spots().end());
+std::string disassembly_around(int64_t offset, const Site* current, const Code& code) {
+  const auto middle = code.sites().find(offset);
+  const auto first = std::ranges::prev(middle, kBefore, code.sites().begin());
+  const auto end = std::ranges::next(middle, kAfter + 1, code.sites().end());
   std::string text;
   const Line* line = nullptr;
-  for (const auto& [at, spot] : std::ranges::subrange(first, end)) {
-    if (std::exchange(line, spot.line) != spot.line && line != nullptr)
+  for (const auto& [at, site] : std::ranges::subrange(first, end)) {
+    if (std::exchange(line, site.line) != site.line && line != nullptr)
       text += fmt::format("   ; {}\n", describe(*line));
-    text += instruction_row(spot, &spot == current, code);
+    text += instruction_row(site, &site == current, code);
   }
   return text;
 }

@@ -1,4 +1,4 @@
-#include "cli/debug/code.h"
+#include "sim/debug/code.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,68 +7,68 @@
 #include "isa/error.h"
 #include "sim/lowering/lower.h"
 
-namespace gfxsim::cli::debug {
+namespace gfxsim::sim::debug {
 
-Code::Code(const sim::Dispatch& dispatch, const sim::LoweringContext& context)
+Code::Code(const Dispatch& dispatch, const LoweringContext& context)
     : object_(*dispatch.code),
       kernel_(*dispatch.kernel),
       context_(context.target, context.kernel, context.entry, context.memory, context.backend),
       table_(object_) {
   read_function(kernel_.entry);
-  for (const sim::CodeSymbol& symbol : object_.symbols) {
+  for (const CodeSymbol& symbol : object_.symbols) {
     if (symbol.function &&
-        !std::ranges::binary_search(object_.kernels, symbol.address, {}, &sim::Kernel::entry))
+        !std::ranges::binary_search(object_.kernels, symbol.address, {}, &Kernel::entry))
       read_function(symbol.address);
   }
 }
 
 void Code::read_function(uint64_t address) {
   uint64_t end = address;
-  for (const sim::CodeSection& section : object_.sections) {
+  for (const CodeSection& section : object_.sections) {
     if (address - section.address < section.bytes.size())
       end = section.address + section.bytes.size();
   }
-  const auto next = std::ranges::upper_bound(object_.kernels, address, {}, &sim::Kernel::entry);
+  const auto next = std::ranges::upper_bound(object_.kernels, address, {}, &Kernel::entry);
   if (next != object_.kernels.end()) end = std::min(end, next->entry);
-  if (const sim::CodeSymbol* symbol = object_.function_at(address); symbol && symbol->size != 0)
+  if (const CodeSymbol* symbol = object_.function_at(address); symbol && symbol->size != 0)
     end = std::min(end, symbol->address + symbol->size);
   while (address < end)
     address = kernel_.entry + at(static_cast<int64_t>(address - kernel_.entry)).end;
 }
 
-const Spot& Code::at(int64_t offset) {
-  const auto [place, is_new] = spots_.try_emplace(offset, Spot{offset, offset + 4});
-  Spot& spot = place->second;
-  if (!is_new) return spot;
+const Site& Code::at(int64_t offset) {
+  const auto [place, is_new] = sites_.try_emplace(offset, Site{offset, offset + 4});
+  Site& site = place->second;
+  if (!is_new) return site;
   if (const auto source = table_.find(kernel_.entry + offset))
-    spot.line = &*lines_.insert({source->file, source->line}).first;
+    site.line = &*lines_.insert({source->file, source->line}).first;
 
   decoder::Instruction instruction;
   const auto words = context_.code_at(context_.entry + offset);
-  if (context_.decoder.decode(words, instruction) != decoder::DecodeStatus::ok) return spot;
-  spot.end = offset + static_cast<int64_t>(instruction.words().size_bytes());
+  if (context_.decoder.decode(words, instruction) != decoder::DecodeStatus::ok) return site;
+  site.end = offset + static_cast<int64_t>(instruction.words().size_bytes());
   const std::string_view name = instruction.operation().name;
-  spot.is_call = name == "s_swappc_b64" || name == "s_call_b64";
+  site.is_call = name == "s_swappc_b64" || name == "s_call_b64";
   const auto sources = instruction.descriptor().sources();
-  if (!spot.is_call && !sources.empty() && sources.back().immediate == isa::Immediate::label) {
+  if (!site.is_call && !sources.empty() && sources.back().immediate == isa::Immediate::label) {
     const int64_t distance = static_cast<int16_t>(instruction.operand(sources.back()).value);
-    spot.branch_target = spot.end + 4 * distance;
+    site.branch_target = site.end + 4 * distance;
   }
-  return spot;
+  return site;
 }
 
 std::string Code::text_at(int64_t offset) const {
-  return sim::describe_instruction(context_, context_.entry + offset);
+  return describe_instruction(context_, context_.entry + offset);
 }
 
 std::string Code::function_at(int64_t offset) const {
-  const sim::CodeSymbol* function = object_.function_at(kernel_.entry + offset);
-  return sim::short_name(function != nullptr ? function->name : kernel_.name);
+  const CodeSymbol* function = object_.function_at(kernel_.entry + offset);
+  return short_name(function != nullptr ? function->name : kernel_.name);
 }
 
 std::optional<int64_t> Code::offset_of(std::string_view symbol) const {
-  for (const sim::CodeSymbol& known : object_.symbols) {
-    if (known.name == symbol || sim::short_name(known.name) == symbol)
+  for (const CodeSymbol& known : object_.symbols) {
+    if (known.name == symbol || short_name(known.name) == symbol)
       return static_cast<int64_t>(known.address - kernel_.entry);
   }
   return std::nullopt;
@@ -82,9 +82,9 @@ void Code::require_lines() const {
 std::vector<const Line*> Code::lines_from(std::string_view file, uint64_t number) const {
   require_lines();
   if (file.empty()) {
-    const auto first = std::find_if(spots_.find(0), spots_.end(),
+    const auto first = std::find_if(sites_.find(0), sites_.end(),
                                     [](const auto& entry) { return entry.second.line != nullptr; });
-    file = first != spots_.end() ? first->second.line->file : lines_.begin()->file;
+    file = first != sites_.end() ? first->second.line->file : lines_.begin()->file;
   }
   const std::string path = std::filesystem::path(file).lexically_normal();
   std::vector<const Line*> found;
@@ -102,19 +102,19 @@ std::vector<const Line*> Code::lines_from(std::string_view file, uint64_t number
 
 std::set<int64_t> Code::starts_of(const Line& line) const {
   std::set<int64_t> block_starts;
-  for (const auto& [offset, spot] : spots_) {
-    if (spot.branch_target) block_starts.insert({*spot.branch_target, spot.end});
+  for (const auto& [offset, site] : sites_) {
+    if (site.branch_target) block_starts.insert({*site.branch_target, site.end});
   }
-  for (const sim::CodeSymbol& symbol : object_.symbols) {
+  for (const CodeSymbol& symbol : object_.symbols) {
     if (symbol.function) block_starts.insert(static_cast<int64_t>(symbol.address - kernel_.entry));
   }
   std::set<int64_t> starts;
   bool block_has_one = false;
-  for (const auto& [offset, spot] : spots_) {
+  for (const auto& [offset, site] : sites_) {
     if (block_starts.contains(offset)) block_has_one = false;
-    if (spot.line == &line && !std::exchange(block_has_one, true)) starts.insert(offset);
+    if (site.line == &line && !std::exchange(block_has_one, true)) starts.insert(offset);
   }
   return starts;
 }
 
-}  // namespace gfxsim::cli::debug
+}  // namespace gfxsim::sim::debug

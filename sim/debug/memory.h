@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "sim/debug/waves.h"
+
+namespace gfxsim::sim::debug {
+
+enum class Space : uint8_t { global, lds, scratch };
+
+struct Address {
+  Space space;
+  uint64_t offset;
+};
+
+/// Turns a flat address in the aperture of LDS or scratch into an address in that space.
+Address resolve_flat(Address address);
+
+/// Memory as one lane of one wave sees it.
+struct LaneMemory {
+  const LoweringContext& context;
+  const TrackedWave* wave;  // This is null after the launch, when only global memory is left.
+  unsigned lane;
+
+  /// Throws InputError unless every byte is in bounds.
+  std::vector<std::byte> read(Address address, uint64_t size) const;
+
+  /// Throws InputError if there is no wave.
+  const TrackedWave& required_wave() const;
+};
+
+}  // namespace gfxsim::sim::debug
