@@ -151,7 +151,8 @@ void add_launch_shape(CLI::App& command, sim::Launch& launch) {
 
 void add_run_options(CLI::App& command, sim::RunOptions& options) {
   add_option(command, "--check", "LIST",
-             "Checks: all, none or a list (default: constant-bus,operands)",
+             fmt::format("Checks: all, none or a list (default: {})",
+                         fmt::join(sim::CheckSet::defaults().names(), ",")),
              [&](const std::string& text) { options.checks = sim::parse_checks(text); });
   add_threads(command, options.threads);
   add_option(command, "--engine", "NAME", "auto (the default), interp or jit",
@@ -333,10 +334,10 @@ class Program {
     app_.footer(help::kProgram);
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(30);
-    add_command("run", "Run a kernel", help::kRun, add_run);
+    add_command("run", "Run a kernel", help::for_run(), add_run);
     add_command("debug", "Run a kernel under a debugger", help::kDebug, add_debug);
     exec_ = add_command("exec", "Run a HIP program", help::kExec, add_exec);
-    add_command("check", "Check every path of every kernel, without running", help::kCheck,
+    add_command("check", "Check every path of every kernel, without running", help::for_check(),
                 add_check);
     add_command("info", "List a file's targets and kernels", help::kInfo, add_info);
     add_command("disasm", "Disassemble a file's GPU code", help::kDisasm, add_disasm);
@@ -375,7 +376,8 @@ class Program {
 
  private:
   template <class Request>
-  std::shared_ptr<Request> add_command(const char* name, const char* summary, const char* footer,
+  std::shared_ptr<Request> add_command(const char* name, const char* summary,
+                                       const std::string& footer,
                                        void (*add_options)(CLI::App&, Request&),
                                        CLI::App* parent = nullptr) {
     const auto request = std::make_shared<Request>();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 /// What `--help` prints below each command's options.
 namespace gfxsim::cli::help {
 
@@ -18,30 +20,9 @@ Exit status:
 
 `gfxsim COMMAND --help` describes a command.)";
 
-inline constexpr const char* kRun = R"(SPEC is one of:
-  TYPE:VALUE[,VALUE...]  by value: i32:-5, u64:0x10, f32:1,2,3,4
-                         TYPE is i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64
-  bytes:HEX              by value, in memory order: bytes:0a0b0c0d
-  in:PATH                a buffer filled from PATH
-  out:PATH:TYPE:COUNT    a buffer of COUNT zeros, saved to PATH
-  inout:PATH:OUTPATH     a buffer filled from PATH, saved to OUTPATH
-  alias:N[+BYTES]        a pointer into the buffer of argument N, counted from 0
-  local:BYTES            an OpenCL local pointer
-  null                   a null pointer
-An input is a NumPy array if it starts as one, and an output if its name ends in .npy.
-Other files are raw bytes, but archives, compressed files and text tables are refused:
-in-raw, out-raw and inout-raw take any file as bytes. Types must be those that the kernel
-declares, except that bytes and unsigned integers of the same width pass as bit patterns.
-
-The checks are constant-bus, operands, wait-states, waitcnt, races, uninit and implicit.
-
-Examples:
-  gfxsim run saxpy.hsaco --grid 4 --block 256 \
-      --arg u32:1000 --arg f32:2.5 --arg in:x.npy --arg inout:y.npy:result.npy
-  gfxsim run image.hsaco --kernel blur --global 640,480 --block 16,16 \
-      --arg in:photo.npy --arg out:blurred.npy:u8:307200 --report report.json
-
-`gfxsim info FILE` prints a command line to start from.)";
+/// These two name the checks that are in the registry.
+std::string for_run();
+std::string for_check();
 
 inline constexpr const char* kDebug =
     R"(It stops before the first instruction, and at each finding and fault. Its commands
@@ -66,18 +47,6 @@ The exit status is the program's if that is not 0. Otherwise it is 3 after a fau
 Examples:
   gfxsim exec -- ./histogram input.txt
   gfxsim exec --target gfx90a --check all --report report.json -- ctest)";
-
-inline constexpr const char* kCheck = R"(The checks:
-  constant-bus  too many scalar values in one vector instruction
-  operands      other illegal operands, such as a misaligned tuple
-  wait-states   a missing s_nop, v_nop or dependency wait
-  waitcnt       a register used while a memory operation on it may be pending
-`gfxsim run --check all` adds races, uninit and implicit.
-
-Examples:
-  gfxsim check gemm.s --target gfx942
-  gfxsim check librocrand.so --report known.json
-  gfxsim check librocrand.so --baseline known.json --sarif new.sarif)";
 
 inline constexpr const char* kInfo = R"(Examples:
   gfxsim info saxpy.hsaco

@@ -21,6 +21,10 @@ struct StaticCode {
 /// What a check's folder gives the registry.
 struct Check {
   std::string_view name;
+
+  /// What it finds, as `gfxsim check --help` says it. Only a check that can `examine` needs one.
+  std::string_view summary;
+
   bool is_default = false;
 
   /// Appends what it finds on any path, with the offset of each. Null if it needs a launch.

@@ -26,7 +26,8 @@ class InstructionObserver : public Observer {
 
 /// A check that needs only each instruction itself, with or without a launch.
 template <InstructionRules* kRules>
-constexpr Check instruction_check(std::string_view name, bool is_default) {
+constexpr Check instruction_check(std::string_view name, std::string_view summary,
+                                  bool is_default) {
   const auto examine = [](const StaticCode& code, std::vector<Finding>& findings) {
     for (const FlowGraph::Block* block : code.distinct_blocks) {
       for (const Site& site : block->sites) {
@@ -36,7 +37,7 @@ constexpr Check instruction_check(std::string_view name, bool is_default) {
       }
     }
   };
-  return {name, is_default, examine,
+  return {name, summary, is_default, examine,
           new_stateless_plugin<Plugin::Needs{}, InstructionObserver<kRules>>};
 }
 

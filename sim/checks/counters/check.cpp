@@ -5,6 +5,7 @@
 
 namespace gfxsim::sim::counters {
 
-constinit const Check kCheck = path_check<WaitcntCheck>(kName, false);
+constinit const Check kCheck = path_check<WaitcntCheck>(
+    kName, "a register used while a memory operation on it may be pending", false);
 
 }  // namespace gfxsim::sim::counters

@@ -49,9 +49,10 @@ void check_all_operands(const Instruction& instruction, const KernelDescriptor& 
 
 }  // namespace
 
-constinit const Check kConstantBusCheck =
-    instruction_check<check_constant_bus>(kConstantBusName, true);
-constinit const Check kOperandsCheck = instruction_check<check_all_operands>(kOperandsName, true);
+constinit const Check kConstantBusCheck = instruction_check<check_constant_bus>(
+    kConstantBusName, "too many scalar values in one vector instruction", true);
+constinit const Check kOperandsCheck = instruction_check<check_all_operands>(
+    kOperandsName, "other illegal operands, such as a misaligned tuple", true);
 
 void check_encoding(const Instruction& instruction, const KernelDescriptor& kernel,
                     std::vector<Finding>& findings) {

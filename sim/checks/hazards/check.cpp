@@ -5,6 +5,7 @@
 
 namespace gfxsim::sim::hazards {
 
-constinit const Check kCheck = path_check<WaitStatesCheck>(kName, false);
+constinit const Check kCheck =
+    path_check<WaitStatesCheck>(kName, "a missing s_nop, v_nop or dependency wait", false);
 
 }  // namespace gfxsim::sim::hazards
