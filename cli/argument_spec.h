@@ -10,7 +10,8 @@
 
 namespace gfxsim::cli {
 
-/// `in`, `out` or `inout`. Without an input, it is `count` zeros of the argument's type.
+/// A buffer given as `in`, `out` or `inout`. Without an input, it is `count` zeros of the
+/// argument's type.
 struct BufferSpec {
   std::optional<std::filesystem::path> input;
   std::optional<std::filesystem::path> output;

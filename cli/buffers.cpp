@@ -7,7 +7,7 @@
 namespace gfxsim::cli {
 namespace {
 
-/// Linux would promise more, and then kill the process that uses it.
+/// Linux would overcommit, and then kill the process when it used the memory.
 void require_host_memory(uint64_t bytes) {
   struct sysinfo host{};
   if (sysinfo(&host) != 0) return;

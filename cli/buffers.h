@@ -13,7 +13,7 @@
 
 namespace gfxsim::cli {
 
-/// The device buffers behind a launch's arguments, between their files and the device's memory.
+/// Moves the buffers of a launch's arguments between their files and the device's memory.
 class Buffers {
  public:
   /// Allocates and fills each buffer, and points `arguments` at the buffers and their aliases.

@@ -26,7 +26,7 @@ struct CommandDescription {
   std::string name() const { return path.substr(path.rfind(' ') + 1); }
 };
 
-/// The whole command line, for the man page and the shells' completion.
+/// Describes the whole command line, for the man page and the shells' completion.
 CommandDescription describe_command_line();
 
 }  // namespace gfxsim::cli

@@ -67,7 +67,7 @@ void add_file(CLI::App& command, FileRequest& file) {
   add_file_options(command, file.options, "The target, if the file holds several or names none");
 }
 
-/// For the commands that ask about a target, not a file.
+/// Adds the options of a command that asks about a target, and reads no file.
 template <class Request>
 void add_target(CLI::App& command, Request& request) {
   add_option(command, "--target", "GFX", "Such as gfx1100, gfx90a:xnack- or MI300X",
@@ -217,7 +217,7 @@ void add_exec(CLI::App& command, ExecRequest& request) {
   add_report(command, request.report);
   add_verbose(command);
   add_recording(command, request.settings.recording);
-  // Only for the help: take_program fills it in.
+  // This option exists only for the help, since take_program fills it in.
   command.add_option("PROGRAM", request.command, "After `--`, a program and its arguments")
       ->type_name("");
 }

@@ -10,7 +10,7 @@ namespace gfxsim::cli {
 
 struct DecodeRequest {
   sim::TargetId target;
-  std::vector<std::string> words;  // with none, standard input has them
+  std::vector<std::string> words;  // If there are none, standard input is read.
   bool wave64 = false;
   bool json = false;
   bool shrink = false;

@@ -33,7 +33,7 @@ std::string redirecting_library() {
   return path;
 }
 
-/// Of two settings in such a list the later wins, which is the user's.
+/// The later of two settings in such a list wins, so the user's own still apply.
 void prepend(const char* variable, std::string list) {
   if (const char* others = std::getenv(variable)) list += std::string(":") + others;
   setenv(variable, list.c_str(), 1);
@@ -48,7 +48,7 @@ void export_session(const hip::Session& session) {
   prepend("ASAN_OPTIONS", "intercept_tls_get_addr=0");
 }
 
-/// Where `posix_spawnp` finds it.
+/// Finds the file that `posix_spawnp` would run.
 std::filesystem::path program_file(const std::string& name) {
   const char* folders = std::getenv("PATH");
   if (name.find('/') != std::string::npos || folders == nullptr) return name;
@@ -79,7 +79,7 @@ void die_of_interrupt() {
   sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
 }
 
-/// As a shell gives it.
+/// Turns a status from `waitpid` into the exit status that a shell would give.
 int status_from(int ending) {
   return WIFSIGNALED(ending) ? kSignalStatus + WTERMSIG(ending) : WEXITSTATUS(ending);
 }
@@ -138,7 +138,7 @@ void summarise(const hip::Outcome& outcome) {
   recall("fault", outcome.faults);
 }
 
-/// The status of a run whose program has succeeded.
+/// Decides the status of a run whose program has succeeded.
 ExitStatus pass_verdict(const hip::Outcome& outcome) {
   const auto because = [](ExitStatus status, size_t count, std::string_view noun) {
     log(Severity::error, fmt::format("the exit status is {} because of the {} above",

@@ -75,7 +75,7 @@ const ForeignFormat* promised_by(std::string_view extension) {
   return nullptr;
 }
 
-/// Of a line of text.
+/// Counts the fields in a line of text.
 struct FieldCount {
   size_t all = 0;
   size_t numbers = 0;
@@ -95,7 +95,7 @@ FieldCount count_fields(std::string_view line) {
   return count;
 }
 
-/// Text in which numbers make up much of most lines. The rest may be titles, labels and comments.
+/// Tells whether numbers make up much of most lines. The rest may be titles, labels and comments.
 bool is_text_table(std::string text) {
   if (sim::has_utf16_mark(std::as_bytes(std::span(text)))) std::erase(text, '\0');
   if (std::ranges::any_of(text, [](unsigned char c) { return c < ' ' && std::isspace(c) == 0; }))

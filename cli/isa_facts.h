@@ -40,21 +40,22 @@ struct NumberedFacts {
   isa::ImplicitSet state;  // the implicit state that naming it reaches
 };
 
-/// `forms` are of one operation, and at least one.
+/// There must be at least one form, and all must belong to one operation.
 OperationFacts facts_of(const std::vector<const decoder::Descriptor*>& forms);
 
-/// Every operation of a target, by mnemonic.
+/// Lists every operation of a target, sorted by mnemonic.
 std::vector<OperationFacts> all_operations(const decoder::Decoder& decoder);
 
-/// Every hardware register of a target, then every message.
+/// Lists every hardware register of a target, and then every message.
 std::vector<NumberedFacts> all_numbered(const isa::Target& target);
 
-/// Nothing if no target has a register or message of that name. Throws if only others do.
+/// Returns nothing if no target has a register or message of that name. Throws InputError if only
+/// other targets do.
 std::optional<NumberedFacts> numbered_named(const isa::Target& target, std::string_view name);
 
 std::string_view name_of(sim::Support support);
 
-/// In bytes, without a literal that an operand may add.
+/// The size is in bytes, without a literal that an operand may add.
 inline unsigned size_of(const decoder::Descriptor& form) {
   return 4 * (form.layout->words + form.layout->literal_words);
 }

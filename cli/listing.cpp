@@ -38,7 +38,7 @@ char* put_hex(char* out, uint64_t value) {
 /// Gathers lines, which are written in place because there may be millions.
 class Output {
  public:
-  /// Room for kMaxLineBytes, to be followed by `advance_to`.
+  /// Makes room for kMaxLineBytes. The caller writes there and then calls `advance_to`.
   char* reserve() {
     if (used_ > kFlushBytes) flush();
     return buffer_.data() + used_;
@@ -136,7 +136,7 @@ class SectionLister {
     }
   }
 
-  /// How many leading bytes make up a run of two or more zero words.
+  /// Counts the leading bytes that make up a run of two or more zero words.
   static size_t padding(sim::Bytes bytes) {
     const size_t zeros = std::min(sim::as_text(bytes).find_first_not_of('\0'), bytes.size());
     return zeros < 8 ? 0 : zeros / 4 * 4;

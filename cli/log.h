@@ -9,7 +9,7 @@ namespace gfxsim::cli {
 
 using sim::Severity;
 
-/// Standard error, or standard output for what a command was asked to find.
+/// The log is standard error. What a command was asked to find goes to standard output.
 enum class Stream { log, results };
 
 /// Information is shown only if `verbose`.

@@ -12,7 +12,8 @@
 
 namespace {
 
-/// Otherwise an output file could get a closed stream's number, and what is printed with it.
+/// An output file could otherwise get a closed stream's descriptor, and receive what is printed to
+/// that stream.
 void occupy_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/", O_RDONLY | O_CLOEXEC);

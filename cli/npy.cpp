@@ -43,7 +43,7 @@ struct ItemLayout {
   std::set<std::string> elements;  // the types of number in it
 };
 
-/// NumPy's name for a kind and a size. None for strings of bytes and for padding.
+/// Returns NumPy's name for a kind and a size. Strings of bytes and padding have none.
 std::set<std::string> element_names(char kind, uint64_t bytes) {
   constexpr std::pair<char, std::string_view> kNames[] = {{'i', "int"},       {'u', "uint"},
                                                           {'f', "float"},     {'c', "complex"},
@@ -55,7 +55,7 @@ std::set<std::string> element_names(char kind, uint64_t bytes) {
   return {};
 }
 
-/// A type such as `<f4` or `<M8[ns]`: a byte order, which may be left out, a kind and a size.
+/// Reads a type such as `<f4` or `<M8[ns]`: a byte order, which may be left out, a kind and a size.
 ItemLayout read_simple_type(std::string_view type) {
   const std::string_view code = type.substr(type.find_first_of("<>|=") == 0 ? 1 : 0);
   const std::string_view digits = code.empty() ? code : code.substr(1, code.find('[') - 1);
@@ -83,7 +83,8 @@ void append_field(ItemLayout& layout, ItemLayout item, const std::vector<uint64_
   layout.bytes = checked_product(layout.bytes + bytes, {1});
 }
 
-/// A simple type, a (type, shape), or a struct: a list of (name, type) or (name, type, shape).
+/// Reads a simple type, a (type, shape), or a struct, which is a list of (name, type) or (name,
+/// type, shape).
 ItemLayout read_type(const PythonLiteral& descr) {
   if (descr.kind != PythonLiteral::Kind::sequence) return read_simple_type(descr.text());
   ItemLayout layout;

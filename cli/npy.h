@@ -53,7 +53,7 @@ class NpyReader {
   uint64_t data_offset_ = 0;
 };
 
-/// What comes before the data in a .npy file in C order.
+/// Returns what comes before the data in a .npy file in C order.
 std::string npy_header(const ArrayFormat& format);
 
 /// Turns the file's byte order into the device's, or back.

@@ -11,7 +11,7 @@ class ProgressBar {
  public:
   explicit ProgressBar(uint64_t workgroups);
 
-  /// What the launch should count its finished workgroups in. Null if nothing is shown.
+  /// Returns the counter for the launch's finished workgroups, or null if no bar is shown.
   std::atomic<uint64_t>* counter() { return painter_.joinable() ? &finished_ : nullptr; }
 
  private:

@@ -6,7 +6,8 @@
 
 namespace gfxsim::cli {
 
-/// As much of Python's literals as the header of a .npy file uses. Its views are of the source.
+/// Parses as much of Python's literals as the header of a .npy file uses. Its views point into the
+/// source text.
 struct PythonLiteral {
   enum class Kind : uint8_t { word, string, sequence };
 
@@ -17,10 +18,10 @@ struct PythonLiteral {
   /// Throws InputError on bad syntax.
   static PythonLiteral parse(std::string_view text);
 
-  /// A word, or what is between a string's quotes.
+  /// Returns a word, or what is between a string's quotes.
   std::string_view text() const;
 
-  /// The value under a dictionary's key. Throws InputError if there is none.
+  /// Returns the value under a dictionary's key. Throws InputError if there is none.
   const PythonLiteral& at(std::string_view key) const;
 };
 

@@ -25,7 +25,7 @@ void plan_outputs(const RunRequest& request, sim::OutputFiles& files) {
   for (const ArgumentSpec& spec : request.arguments) {
     if (spec.buffer && spec.buffer->output) files.plan(*spec.buffer->output);
   }
-  // Only a buffer may take the place of a buffer.
+  // An output buffer may overwrite an input buffer's file, but no report or trace may.
   for (const ArgumentSpec& spec : request.arguments) {
     if (spec.buffer && spec.buffer->input) files.protect(*spec.buffer->input);
   }
@@ -43,7 +43,7 @@ sim::LaunchResult launch_with_progress(sim::Device& device, const sim::Module& m
 
 }  // namespace
 
-ExitStatus execute(const RunRequest& request, const Attach& attach) {
+ExitStatus execute(const RunRequest& request, const AttachPlugin& attach) {
   const sim::KernelInCode chosen =
       sim::choose_kernel(request.file.read_one_target(), request.file.kernel);
   const sim::Kernel& kernel = *chosen.kernel;

@@ -22,9 +22,10 @@ struct RunRequest {
   sim::RecordingOptions recording;
 };
 
-/// Gives the instrument through which someone looks into a launch, once that has its arguments.
-using Attach = std::function<sim::Plugin*(const sim::Launch&)>;
+/// Is called once a launch has its arguments, and returns a plugin to follow it, such as the
+/// debugger.
+using AttachPlugin = std::function<sim::Plugin*(const sim::Launch&)>;
 
-ExitStatus execute(const RunRequest& request, const Attach& attach = nullptr);
+ExitStatus execute(const RunRequest& request, const AttachPlugin& attach = nullptr);
 
 }  // namespace gfxsim::cli

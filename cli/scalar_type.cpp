@@ -60,7 +60,8 @@ double parse_double(const std::string& text, int rounding) {
   return value;
 }
 
-/// Of the doubles around an inexact number, the odd one: rounding that again is rounding once.
+/// Rounds an inexact number to the neighbouring double whose last bit is odd. Rounding that to a
+/// narrower type then gives the same as rounding only once.
 double parse_rounding_to_odd(const std::string& text) {
   const double below = parse_double(text, FE_DOWNWARD);
   return (std::bit_cast<uint64_t>(below) & 1) != 0 ? below : parse_double(text, FE_UPWARD);

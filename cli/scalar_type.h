@@ -22,14 +22,14 @@ struct ScalarType {
 
 std::span<const ScalarType> scalar_types();
 
-/// Null if there is none.
+/// Returns null if no type has that name.
 const ScalarType* scalar_type_named(std::string_view name);
 
-/// The one that carries a parameter's elements, such as "float32", or null.
+/// Finds the type that carries a parameter's elements, such as "float32", or returns null.
 const ScalarType* scalar_type_for(std::string_view element);
 
-/// The bytes of comma-separated numbers, each rounded once to nearest even. Throws InputError on
-/// text that is no number, and on a number beyond the type's range.
+/// Converts comma-separated numbers to bytes, each rounded once to nearest even. Throws InputError
+/// on text that is no number, and on a number beyond the type's range.
 std::vector<std::byte> parse_values(const ScalarType& type, std::string_view text);
 
 }  // namespace gfxsim::cli

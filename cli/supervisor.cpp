@@ -24,14 +24,14 @@ namespace {
 constexpr std::chrono::seconds kGracePeriod{3};
 constexpr timespec kPollInterval{.tv_nsec = 20'000'000};
 
-/// Sent along with a signal from the terminal, which the program has had already.
+/// This marks a signal from the terminal, which the program has received already.
 constexpr int kFromTerminal = 1;
 
 bool asks_to_stop(int signal) {
   return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
 }
 
-/// Their names, by their ids. A subreaper gets the children of each one that dies.
+/// Maps the id of each child to its name. A subreaper inherits the children of each one that dies.
 std::map<pid_t, std::string> child_processes() {
   std::map<pid_t, std::string> children;
   std::error_code ignored;
@@ -69,7 +69,7 @@ void kill_descendants() {
   }
 }
 
-/// Reaps those that have ended. False if none is left.
+/// Reaps the children that have ended, and tells whether any is left.
 bool has_living_children() {
   pid_t ended = 0;
   while ((ended = waitpid(-1, nullptr, WNOHANG)) > 0) {

@@ -13,7 +13,7 @@ using sim::parse_unsigned;
 using sim::printable;
 using sim::split;
 
-/// One word of a shell's command line.
+/// Quotes text so that a shell reads it as one word.
 std::string shell_quoted(std::string_view word);
 
 /// Writes to standard output. Throws InputError if that fails.

@@ -16,7 +16,8 @@ using namespace sim::trace;
 using sim::Json;
 using sim::trace::name_of;
 
-/// A work-item's own address, without the number that tells whose scratch it is in.
+/// Returns a lane's address. A scratch address loses the part that says which work-item it belongs
+/// to.
 uint64_t address_of(const Access& access, unsigned lane) {
   const uint64_t address = access.addresses[lane];
   return access.space == sim::Space::scratch ? sim::ScratchAddress::of(address).offset : address;
@@ -88,7 +89,7 @@ class TextView : public TraceView {
     if (!access.stored.empty()) add_rows("stores", values_of(access));
   }
 
-  /// Evenly spaced ones take one line.
+  /// Evenly spaced numbers take only one line.
   template <class Number>
   void add_numbers(const std::string& label, std::span<const Number> numbers, int digits,
                    bool by_lane) {

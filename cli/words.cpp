@@ -37,7 +37,7 @@ std::vector<uint32_t> words_of_bytes(std::string_view list) {
   return words;
 }
 
-/// What a disassembly has between its instructions: headings, labels and runs of zeros.
+/// Recognises what a disassembly has between its instructions: headings, labels and runs of zeros.
 bool is_between_instructions(std::string_view line) {
   line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
   return line.ends_with(':') || line.ends_with("\t...") ||

@@ -6,8 +6,8 @@
 
 namespace gfxsim::cli {
 
-/// Instruction words as people paste them: lists, a disassembly, or llvm-mc's encodings. Throws
-/// InputError on anything else.
+/// Reads instruction words as people paste them: lists, a disassembly, or llvm-mc's encodings.
+/// Throws InputError on anything else.
 std::vector<uint32_t> parse_words(std::string_view text);
 
 }  // namespace gfxsim::cli

@@ -8,7 +8,7 @@
 
 namespace gfxsim::cli::debug {
 
-/// Where commands come from: a script, or else standard input.
+/// Reads commands from a script, or else from standard input.
 class Console {
  public:
   explicit Console(const std::optional<std::filesystem::path>& script);
@@ -16,17 +16,17 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console();
 
-  /// Whether someone is typing. Any other input is a script.
+  /// Tells whether someone is typing. Any other input is treated as a script.
   bool is_interactive() const { return is_interactive_; }
 
-  /// The next command, without its comment, or none once they have run out. Only someone who types
-  /// can give an empty one.
+  /// Returns the next command without its comment, or nothing once they have run out. An empty
+  /// command can only come from someone who is typing.
   std::optional<std::string> read();
 
-  /// Of the last command: "FILE:LINE".
+  /// Says where the last command came from, as "FILE:LINE".
   std::string place() const;
 
-  /// Ctrl-C sets it, for as long as someone is typing commands.
+  /// Ctrl-C sets this flag, for as long as someone is typing commands.
   static std::atomic<bool>& interrupt();
 
  private:

@@ -10,7 +10,7 @@
 namespace gfxsim::cli::debug {
 namespace {
 
-/// Of 32 bits or fewer, which a float holds exactly.
+/// The type must have 32 bits or fewer, so that a float holds the value exactly.
 float to_float(uint64_t bits, const ScalarType& type) {
   const int fraction_bits = static_cast<int>(type.fraction_bits);
   const int sign_bit = static_cast<int>(8 * type.bytes) - 1;

@@ -14,12 +14,13 @@ namespace gfxsim::cli::debug {
 /// How to show bytes as numbers.
 class Format {
  public:
-  /// A TYPE of `--arg`, or gdb's letters. Integers that are given no size have `integer_bytes`.
+  /// Reads a TYPE of `--arg`, or gdb's letters. Integers that are given no size have
+  /// `integer_bytes`.
   Format(std::string_view text, unsigned integer_bytes);
 
   unsigned bytes() const { return type_->bytes; }
 
-  /// One text for each whole number in `data`, the lowest first.
+  /// Formats each number in `data`, from the lowest address.
   std::vector<std::string> show(std::span<const std::byte> data) const;
 
  private:

@@ -29,7 +29,7 @@ std::string instruction_row(const Site& site, bool is_current, const Code& code)
                      code.text_at(site.offset), target);
 }
 
-/// Empty if the line is not to be had.
+/// Returns an empty text if the line cannot be read.
 std::string excerpt(const Line* line) {
   if (line == nullptr) return "";
   const std::string text = sim::source_text({line->file, line->number});

@@ -17,7 +17,7 @@ class SourceFile {
     try {
       text_ = read_text(InputFile(path).map().bytes);
     } catch (const InputError&) {
-      return;  // a quotation is only a help
+      return;  // A report is still of use without the quotation.
     }
     for (size_t at = 0; at < text_.size(); at = std::min(text_.find('\n', at), text_.size()) + 1) {
       starts_.push_back(at);

@@ -6,7 +6,8 @@
 
 namespace gfxsim::sim {
 
-/// Empty if the line cannot be read, or is too long to show.
+/// Reads one line of a source file, for quoting. The result is empty if the line cannot be read, or
+/// is too long to show.
 std::string source_text(const SourceLine& source);
 
 }  // namespace gfxsim::sim

@@ -10,9 +10,9 @@ namespace {
 
 constexpr unsigned kWidestLdsAccess = 16;
 
-/// The most dwords that some lanes which go together want from one bank.
+/// Finds the most dwords that these lanes, which LDS serves together, need from any one bank.
 unsigned deepest_bank(unsigned bank_count, const AccessEvent& event, uint64_t lanes) {
-  std::array<uint64_t, 2 * isa::kMostLdsBanks> dwords;  // an unaligned lane has one more
+  std::array<uint64_t, 2 * isa::kMostLdsBanks> dwords;  // An unaligned lane needs one more.
   auto* end = dwords.begin();
   for_each_lane(lanes, [&](unsigned lane) {
     const uint64_t address = event.addresses[lane];
@@ -29,9 +29,9 @@ unsigned deepest_bank(unsigned bank_count, const AccessEvent& event, uint64_t la
 
 }  // namespace
 
-Use lds_passes(const isa::LdsBanks& banks, const AccessEvent& event) {
+Usage lds_passes(const isa::LdsBanks& banks, const AccessEvent& event) {
   if (event.access->data_form() == ir::DataForm::none || event.bytes > kWidestLdsAccess) return {};
-  Use passes;
+  Usage passes;
   const auto serve = [&](uint64_t group) {
     const uint64_t lanes = group & event.lanes;
     if (lanes != 0) passes += {std::max(1U, deepest_bank(banks.count, event, lanes)), 1};
@@ -68,7 +68,7 @@ void CachedBytes::add(const AccessEvent& event, unsigned wave_size) {
   });
 }
 
-Use CachedBytes::take_lines(unsigned line_bytes) {
+Usage CachedBytes::take_lines(unsigned line_bytes) {
   std::ranges::sort(ranges_);
   uint64_t bytes = 0;
   uint64_t lines = 0;

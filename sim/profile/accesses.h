@@ -8,23 +8,25 @@
 #include "sim/access/event.h"
 #include "sim/profile/profile.h"
 
-/// How well the addresses of an instruction's lanes suit the memory behind them.
+/// Measures how well the addresses of an instruction's lanes suit the banks of LDS and the lines of
+/// a cache.
 namespace gfxsim::sim::profile {
 
-/// `event` is in LDS. Lanes share a dword's turn, unless they update it.
-Use lds_passes(const isa::LdsBanks& banks, const AccessEvent& event);
+/// Counts the passes that an access to LDS takes. Lanes that want the same dword share a pass,
+/// unless the access is atomic.
+Usage lds_passes(const isa::LdsBanks& banks, const AccessEvent& event);
 
 /// The bytes that one instruction touches through a cache.
 class CachedBytes {
  public:
-  /// `event` is in global or scratch memory.
+  /// The access must be to global or scratch memory.
   void add(const AccessEvent& event, unsigned wave_size);
 
-  /// Counts their lines, and forgets them.
-  Use take_lines(unsigned line_bytes);
+  /// Counts the cache lines that the bytes lie in, and starts afresh.
+  Usage take_lines(unsigned line_bytes);
 
  private:
-  std::vector<std::pair<uint64_t, uint64_t>> ranges_;  // from, and up to
+  std::vector<std::pair<uint64_t, uint64_t>> ranges_;  // Each range excludes its end.
 };
 
 }  // namespace gfxsim::sim::profile

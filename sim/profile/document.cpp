@@ -25,7 +25,7 @@ void add_counts(Json& json, const Counts& counts) {
   for (size_t i = 0; i < kCauseNames.size(); ++i) {
     if (counts.cycles[i] != 0) causes[kCauseNames[i]] = counts.cycles[i];
   }
-  const auto add_use = [&](const char* name, const Use& use) {
+  const auto add_use = [&](const char* name, const Usage& use) {
     if (use.actual != 0) json[name] = {{"actual", use.actual}, {"least", use.least}};
   };
   add_use("lds_passes", counts.lds_passes);

@@ -27,12 +27,12 @@ void Timeline::Column::add(const Column& later) {
 
 void Timeline::extend(uint64_t more_cycles, int64_t offset, uint64_t exec, bool stalled) {
   for (const uint64_t end = cycles + more_cycles; cycles < end;) {
-    if (cycles == kMostColumns * column_cycles) {
-      for (size_t i = 0; i < kMostColumns / 2; ++i) {
+    if (cycles == kMaxColumns * column_cycles) {
+      for (size_t i = 0; i < kMaxColumns / 2; ++i) {
         columns[i] = columns[2 * i];
         columns[i].add(columns[2 * i + 1]);
       }
-      columns.resize(kMostColumns / 2);
+      columns.resize(kMaxColumns / 2);
       column_cycles *= 2;
     }
     if (cycles % column_cycles == 0) columns.push_back({offset});
@@ -50,11 +50,11 @@ void KernelProfile::add(KernelProfile later) {
   launches += later.launches;
   waves += later.waves;
   if (timeline.columns.empty()) timeline = std::move(later.timeline);
-  rows.merge(later.rows);  // which leaves behind those that both have
+  rows.merge(later.rows);  // Rows that both have stay in `later`.
   for (auto& [offset, row] : later.rows) {
     Row& known = rows.at(offset);
     if (known.counts.executions == 0) {
-      known = std::move(row);  // only an instruction that has run is sure to have its kind
+      known = std::move(row);  // Only an instruction that has run has a kind.
     } else {
       known.counts += row.counts;
     }
@@ -71,7 +71,7 @@ void KernelProfile::add(KernelProfile later) {
   }
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Use, actual, least)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Usage, actual, least)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, executions, active_lanes, awaited, cycles, lds_passes,
                                    cache_lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, text, kind, uses_lanes, function, file, line, counts)

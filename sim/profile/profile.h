@@ -10,7 +10,7 @@
 /// What launches cost, as plain values that outlive their code. A cycle is a wait state.
 namespace gfxsim::sim::profile {
 
-/// Every cycle has exactly one.
+/// Every cycle is charged to exactly one cause.
 enum class Cause : uint8_t {
   issue,
   slow_rate,
@@ -29,27 +29,27 @@ inline constexpr std::array<std::string_view, 10> kCauseNames{
 
 constexpr bool is_stall(Cause cause) { return cause >= Cause::nop; }
 
-/// Passes or cache lines: those that were used, and the fewest that could have served.
-struct Use {
+/// Compares the LDS passes or cache lines that were used with the fewest that could have served.
+struct Usage {
   uint64_t actual = 0;
   uint64_t least = 0;
 
   uint64_t excess() const { return actual - least; }
-  Use& operator+=(const Use& more) {
+  Usage& operator+=(const Usage& more) {
     actual += more.actual;
     least += more.least;
     return *this;
   }
 };
 
-/// Sums over every time that a wave ran an instruction.
+/// These are summed over every time that a wave ran an instruction.
 struct Counts {
   uint64_t executions = 0;
   uint64_t active_lanes = 0;
-  uint64_t awaited = 0;  // the cycles that later instructions waited for this one
+  uint64_t awaited = 0;  // Later instructions waited this many cycles for this one.
   std::array<uint64_t, kCauseNames.size()> cycles{};
-  Use lds_passes;
-  Use cache_lines;
+  Usage lds_passes;
+  Usage cache_lines;
 
   uint64_t& operator[](Cause cause) { return cycles[static_cast<size_t>(cause)]; }
   uint64_t total_cycles() const;
@@ -58,7 +58,7 @@ struct Counts {
 
 struct Row {
   std::string text;
-  std::string kind;  // its part of the instruction mix
+  std::string kind;  // This is its category in the instruction mix.
   bool uses_lanes = false;
   std::string function;  // empty in the kernel itself
   std::string file;      // empty if unknown
@@ -75,9 +75,10 @@ struct Note {
   uint64_t count = 0;
 };
 
-/// One wave's life in columns of equal length, which double to keep their number bounded.
+/// Divides one wave's run into columns of equal duration. The duration doubles whenever there would
+/// be too many columns.
 struct Timeline {
-  static constexpr size_t kMostColumns = 1024;
+  static constexpr size_t kMaxColumns = 1024;
 
   struct Column {
     int64_t offset = 0;  // of the instruction at its start
@@ -118,18 +119,18 @@ struct KernelProfile {
   uint64_t launches = 0;
   uint64_t waves = 0;
   Residency residency;          // of the first launch
-  Timeline timeline;            // of the first that had the chosen wave
+  Timeline timeline;            // of the first launch with the chosen wave
   std::map<int64_t, Row> rows;  // by offset
   std::vector<Note> notes;
 
-  /// Takes in later launches of the same kernel. A profile of no launches takes any kernel's.
+  /// Merges later launches of the same kernel. An empty profile accepts any kernel's.
   void add(KernelProfile later);
 };
 
-/// By key.
+/// Maps KernelProfile::key to each kernel's profile.
 using Profile = std::map<std::string, KernelProfile>;
 
-/// A private form, in which a profile passes between the processes of one gfxsim.
+/// These pass a profile between the processes of one gfxsim. The format is private.
 std::string pack(const KernelProfile& kernel);
 KernelProfile unpack(std::string_view bytes);
 

@@ -12,15 +12,15 @@
 namespace gfxsim::sim::profile {
 namespace {
 
-constexpr uint64_t kMostLatency = 1'000'000;
-constexpr uint64_t kMostWaves = 32;  // in a workgroup
+constexpr uint64_t kMaxLatency = 1'000'000;
+constexpr uint64_t kMaxWaves = 32;  // in a workgroup
 
-/// As far as its symbol reaches.
+/// Returns the words that the kernel's symbol covers, or none if the symbol has no size.
 std::span<const uint32_t> words_of(const Dispatch& dispatch, const LoweringContext& context) {
   const std::span<const uint32_t> words = context.code_at(context.entry);
-  const CodeSymbol* symbol = dispatch.code->function_at(dispatch.kernel->entry);
-  if (symbol == nullptr || symbol->address != dispatch.kernel->entry || symbol->size == 0)
-    return {};
+  const uint64_t entry = dispatch.kernel->entry;
+  const CodeSymbol* symbol = dispatch.code->function_at(entry);
+  if (symbol == nullptr || symbol->address != entry || symbol->size == 0) return {};
   return words.first(std::min<size_t>(words.size(), symbol->size / 4));
 }
 
@@ -38,24 +38,26 @@ void Options::choose_wave(std::string_view text) {
   const size_t colon = text.find(':');
   if (colon != text.npos) workgroup = parse_workgroup(text.substr(0, colon));
   wave = parse_wave(text.substr(colon + 1));
-  if (wave >= kMostWaves) throw InputError("no workgroup has a wave {}", wave);
+  if (wave >= kMaxWaves) throw InputError("no workgroup has a wave {}", wave);
 }
 
 void Options::set_memory_latency(std::string_view text) {
   const uint64_t cycles = parse_unsigned(text);
-  if (cycles == 0 || cycles > kMostLatency)
-    throw InputError("a latency is from 1 to {} cycles", kMostLatency);
+  if (cycles == 0 || cycles > kMaxLatency)
+    throw InputError("a latency is from 1 to {} cycles", kMaxLatency);
   memory_latency = cycles;
 }
 
 void Profiler::begin(const Dispatch& dispatch) {
   dispatch_ = &dispatch;
-  launch_ = {.name = dispatch.kernel->name,
-             .target = std::string(dispatch.code->target().name),
-             .wave_size = dispatch.kernel->descriptor.wave_size,
+  const Kernel& kernel = *dispatch.kernel;
+  const isa::Target& target = dispatch.code->target();
+  launch_ = {.name = kernel.name,
+             .target = std::string(target.name),
+             .wave_size = kernel.descriptor.wave_size,
              .memory_latency = options_.memory_latency != 0
                                    ? options_.memory_latency
-                                   : isa::timing_of(dispatch.code->target()).latencies.memory,
+                                   : isa::timing_of(target).latencies.memory,
              .launches = 1,
              .residency = residency_of(dispatch),
              .timeline = {options_.workgroup, options_.wave}};
@@ -73,7 +75,7 @@ void Profiler::add_observers(const LoweringContext& context, Observers& observer
   observers.add(new_stopwatch(launch_, isa::timing_of(context.target)));
 }
 
-void Profiler::end(const Dispatch& /*dispatch*/, const LaunchResult& result) {
+void Profiler::end(const Dispatch& dispatch, const LaunchResult& result) {
   const auto add_note = [&](Note note, const std::string& instruction) {
     launch_.rows.try_emplace(note.offset, Row{instruction});
     launch_.notes.push_back(std::move(note));
@@ -89,9 +91,9 @@ void Profiler::end(const Dispatch& /*dispatch*/, const LaunchResult& result) {
              fault->instruction);
   }
 
-  Locator locator("", *dispatch_->code);
+  Locator locator("", *dispatch.code);
   for (auto& [offset, row] : launch_.rows) {
-    const Location location = locator.locate(*dispatch_->kernel, offset);
+    const Location location = locator.locate(*dispatch.kernel, offset);
     row.function = location.callee.value_or("");
     if (!location.source) continue;
     row.file = location.source->file;

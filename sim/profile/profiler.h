@@ -12,11 +12,11 @@
 namespace gfxsim::sim::profile {
 
 struct Options {
-  std::array<uint32_t, 3> workgroup{};  // with `wave`, whose timeline is kept
+  std::array<uint32_t, 3> workgroup{};  // The timeline follows `wave` of this workgroup.
   unsigned wave = 0;
-  unsigned memory_latency = 0;  // 0 for the target's
+  unsigned memory_latency = 0;  // Zero means the target's own.
 
-  /// `X[,Y[,Z]]:N`, or `N` in the first workgroup. Each throws InputError on bad text.
+  /// Reads `X[,Y[,Z]]:N`, or `N` in the first workgroup. Both setters throw InputError on bad text.
   void choose_wave(std::string_view text);
   void set_memory_latency(std::string_view text);
 };
@@ -29,7 +29,7 @@ class Profiler : public Plugin {
   /// `sink` gets each launch as it ends.
   Profiler(Sink sink, const Options& options) : sink_(std::move(sink)), options_(options) {}
 
-  /// So that the length of spins repeats, and with it the counts.
+  /// On one thread, the length of spins repeats, and so do the counts.
   Needs needs() const override { return instrument(Order::before_checks); }
 
   void begin(const Dispatch& dispatch) override;

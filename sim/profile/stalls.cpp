@@ -10,7 +10,8 @@ namespace {
 using isa::Counter;
 using isa::Traffic;
 
-// The model has no time for the reading of an access's operands, nor for these operations.
+// The model charges no time for reading an access's operands, nor for messages and barriers'
+// answers.
 constexpr isa::CounterSet kInstantCounters =
     isa::kExpertCounters | isa::CounterSet{Counter::expcnt, Counter::xcnt};
 constexpr isa::TrafficSet kInstantTraffic{Traffic::message, Traffic::barrier_answer};
@@ -35,14 +36,15 @@ CounterUse::CounterUse(const Site& site) {
         !target.is_in(queue.sets))
       continue;
     joins.push_back(&queue);
-    limits.push_back({queue.counter, model.most[queue.counter] - 1U});  // it must not overflow
+    // The instruction stalls rather than overflow the counter.
+    limits.push_back({queue.counter, model.most[queue.counter] - 1U});
   }
 }
 
-Access Unfinished::wait(const CounterUse& use) {
-  Access last;
+PendingAccess OutstandingAccesses::wait(const CounterUse& use) {
+  PendingAccess last;
   for (const auto& [counter, count] : use.limits) {
-    std::vector<Access>& accesses = by_counter_[static_cast<size_t>(counter)];
+    std::vector<PendingAccess>& accesses = by_counter_[static_cast<size_t>(counter)];
     if (accesses.size() <= count) continue;
     const auto staying = accesses.end() - count;
     if (staying[-1].done > last.done) last = staying[-1];
@@ -51,17 +53,19 @@ Access Unfinished::wait(const CounterUse& use) {
   return last;
 }
 
-void Unfinished::add(const CounterUse& use, Access access) {
+void OutstandingAccesses::add(const CounterUse& use, PendingAccess access) {
   for (const isa::Queue* queue : use.joins) {
-    std::vector<Access>& accesses = by_counter_[static_cast<size_t>(queue->counter)];
+    std::vector<PendingAccess>& accesses = by_counter_[static_cast<size_t>(queue->counter)];
     access.queue = queue;
-    Access queued = access;
+    PendingAccess queued = access;
     if (queue->order == isa::Order::in_order) {
-      const auto ahead = std::find_if(accesses.rbegin(), accesses.rend(),
-                                      [&](const Access& other) { return other.queue == queue; });
+      const auto ahead =
+          std::find_if(accesses.rbegin(), accesses.rend(),
+                       [&](const PendingAccess& other) { return other.queue == queue; });
       if (ahead != accesses.rend() && ahead->done > access.done) queued = *ahead;
     }
-    accesses.insert(std::ranges::upper_bound(accesses, queued.done, {}, &Access::done), queued);
+    accesses.insert(std::ranges::upper_bound(accesses, queued.done, {}, &PendingAccess::done),
+                    queued);
   }
 }
 

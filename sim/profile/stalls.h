@@ -10,7 +10,7 @@
 
 namespace gfxsim::sim::profile {
 
-/// What an instruction has to do with the counters of unfinished accesses.
+/// How an instruction waits on and increments the counters of outstanding accesses.
 struct CounterUse {
   explicit CounterUse(const Site& site);
 
@@ -20,11 +20,11 @@ struct CounterUse {
   };
 
   isa::Traffic traffic;
-  std::vector<Limit> limits;             // it issues when no more than these are unfinished
-  std::vector<const isa::Queue*> joins;  // and then it is in these
+  std::vector<Limit> limits;             // It issues once every counter is within its limit.
+  std::vector<const isa::Queue*> joins;  // It then joins these queues.
 };
 
-struct Access {
+struct PendingAccess {
   uint64_t done = 0;  // on its wave's clock
   Cause cause = Cause::memory_wait;
   Counts* issuer = nullptr;
@@ -32,15 +32,16 @@ struct Access {
 };
 
 /// The accesses of one wave that its counters still hold.
-class Unfinished {
+class OutstandingAccesses {
  public:
-  /// Retires what the instruction waits for, and gives the last of that to finish.
-  Access wait(const CounterUse& use);
+  /// Retires the accesses that the instruction waits for, and returns the last of them to finish.
+  PendingAccess wait(const CounterUse& use);
 
-  void add(const CounterUse& use, Access access);
+  void add(const CounterUse& use, PendingAccess access);
 
  private:
-  std::array<std::vector<Access>, isa::kCounterCount> by_counter_;  // the earliest done first
+  std::array<std::vector<PendingAccess>, isa::kCounterCount>
+      by_counter_;  // the earliest done first
 };
 
 }  // namespace gfxsim::sim::profile

@@ -30,50 +30,52 @@ std::string_view kind_of(const isa::Operation& operation, Traffic traffic) {
 }
 
 /// What is known of an instruction before it runs.
-struct Plan {
+struct InstructionCost {
   int64_t offset;
   Counts* counts;
   CounterUse counters;
-  uint64_t cycles;  // on the issue clock, and `slower` more
-  uint64_t slower;
+  uint64_t cycles;  // It takes this long on the issue clock.
+  uint64_t slow_rate_cycles;
   Cause cause = Cause::issue;
 };
 
-Plan plan_of(const Probes& probes, KernelProfile& launch) {
+InstructionCost cost_of(const Probes& probes, KernelProfile& launch) {
   const isa::Operation& operation = probes.instruction().operation();
   Row& row = launch.rows[probes.offset()];
   const uint64_t cycles = probes.step().after.cycles - probes.step().before.cycles;
-  Plan plan{probes.offset(), &row.counts, CounterUse(Site(probes.offset(), probes.instruction())),
-            cycles, cycles * (isa::slowdown_of(probes.context().target, operation) - 1)};
-  if (operation.name == "s_nop") plan.cause = Cause::nop;
-  if (operation.name == "s_sleep") plan.cause = Cause::sleep;
-  if (operation.unit == Unit::matrix) plan.cause = Cause::matrix;
+  InstructionCost cost{probes.offset(), &row.counts,
+                       CounterUse(Site(probes.offset(), probes.instruction())), cycles,
+                       cycles * (isa::slowdown_of(probes.context().target, operation) - 1)};
+  if (operation.name == "s_nop") cost.cause = Cause::nop;
+  if (operation.name == "s_sleep") cost.cause = Cause::sleep;
+  if (operation.unit == Unit::matrix) cost.cause = Cause::matrix;
 
   row.text = decoder::to_text(probes.instruction());
-  row.kind = kind_of(operation, plan.counters.traffic);
+  row.kind = kind_of(operation, cost.counters.traffic);
   row.uses_lanes = operation.implicit_uses.contains(isa::Implicit::exec) &&
                    isa::EnumSet<Unit>{Unit::valu, Unit::lds, Unit::vmem}.contains(operation.unit);
-  return plan;
+  return cost;
 }
 
-/// An instruction stays open until its wave's next one, when all its accesses are known.
+/// Keeps one wave's time. An instruction is charged for its accesses at the wave's next
+/// instruction, when all of them are known.
 class WaveClock {
  public:
   WaveClock(const isa::Timing& timing, uint64_t memory_latency, Timeline* timeline)
       : timing_(&timing), memory_latency_(memory_latency), timeline_(timeline) {}
 
-  void issue(const Plan& plan, uint64_t exec) {
+  void issue(const InstructionCost& cost, uint64_t exec) {
     close();
-    open_ = &plan;
+    open_ = &cost;
     exec_ = exec;
-    ++plan.counts->executions;
-    plan.counts->active_lanes += std::popcount(exec);
-    if (const Access last = unfinished_.wait(plan.counters); last.done > now_) {
+    ++cost.counts->executions;
+    cost.counts->active_lanes += std::popcount(exec);
+    if (const PendingAccess last = outstanding_.wait(cost.counters); last.done > now_) {
       last.issuer->awaited += last.done - now_;
       spend(last.done - now_, last.cause);
     }
-    spend(plan.cycles, plan.cause);
-    spend(plan.slower, Cause::slow_rate);
+    spend(cost.cycles, cost.cause);
+    spend(cost.slow_rate_cycles, Cause::slow_rate);
   }
 
   void access(const AccessEvent& event, unsigned wave_size) {
@@ -95,8 +97,8 @@ class WaveClock {
   void finish_access() {
     const Traffic traffic = open_->counters.traffic;
     const bool scalar = traffic == Traffic::scalar;
-    const Use passes = std::exchange(passes_, {});
-    const Use lines =
+    const Usage passes = std::exchange(passes_, {});
+    const Usage lines =
         cached_.take_lines(scalar ? isa::kScalarCacheLineBytes : timing_->cache_line_bytes);
     open_->counts->lds_passes += passes;
     open_->counts->cache_lines += lines;
@@ -104,14 +106,14 @@ class WaveClock {
     spend(divide_up(lines.excess(), timing_->clocks_per_wait_state), Cause::scattered_access);
 
     const bool flat_in_lds = passes.actual != 0 && lines.actual == 0;
-    Access access{now_ + memory_latency_, Cause::memory_wait};
+    PendingAccess access{now_ + memory_latency_, Cause::memory_wait};
     if (scalar) {
       access = {now_ + timing_->latencies.scalar, Cause::scalar_wait};
     } else if (traffic == Traffic::lds || traffic == Traffic::gds || flat_in_lds) {
       access = {now_ + timing_->latencies.lds, Cause::lds_wait};
     }
     access.issuer = open_->counts;
-    unfinished_.add(open_->counters, access);
+    outstanding_.add(open_->counters, access);
   }
 
   void spend(uint64_t cycles, Cause cause) {
@@ -122,14 +124,14 @@ class WaveClock {
 
   const isa::Timing* timing_;
   uint64_t memory_latency_;
-  Timeline* timeline_;  // null unless this is the chosen wave
+  Timeline* timeline_;  // Only the chosen wave has one.
   uint64_t now_ = 0;
-  Unfinished unfinished_;
+  OutstandingAccesses outstanding_;
 
-  const Plan* open_ = nullptr;
+  const InstructionCost* open_ = nullptr;
   uint64_t exec_ = 0;
   bool accessed_ = false;
-  Use passes_;
+  Usage passes_;
   CachedBytes cached_;
 };
 
@@ -166,8 +168,8 @@ class Stopwatch : public Observer {
   Stopwatch(KernelProfile& launch, const isa::Timing& timing) : launch_(launch), timing_(timing) {}
 
   void subscribe(Probes& probes) override {
-    probes.before([this, plan = plan_of(probes, launch_)](Wave& wave) {
-      watch_of<GroupClocks>(wave)[wave].issue(plan, wave.exec());
+    probes.before([this, cost = cost_of(probes, launch_)](Wave& wave) {
+      watch_of<GroupClocks>(wave)[wave].issue(cost, wave.exec());
     });
     probes.on_every_access([this](Wave& wave, const AccessEvent& event) {
       watch_of<GroupClocks>(wave)[wave].access(event, wave.lanes());

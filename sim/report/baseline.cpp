@@ -55,17 +55,18 @@ std::vector<Identity> read_findings(Bytes bytes) {
 /// Two findings are the same if their keys are equal and not empty.
 using Key = std::string (*)(const Identity&);
 
-/// From the surest to the loosest, so that among twins it is the new one that is left over.
+/// The keys go from the strictest to the loosest, so that among similar findings it is the new one
+/// that stays unpaired.
 constexpr std::array<Key, 5> kKeys{
     [](const Identity& it) { return fmt::format("{}\n{}\n{}", it.shape(), it.context, it.offset); },
     [](const Identity& it) { return fmt::format("{}\n{}", it.shape(), it.context); },
     [](const Identity& it) {
-      return fmt::format("{}\n{}\n{}", it.subject(), it.instruction, it.producer);
+      return fmt::format("{}\n{}\n{}", it.scope(), it.instruction, it.producer);
     },
     [](const Identity& it) { return it.shape(); },
     [](const Identity& it) { return it.statement(); }};
 
-/// For a finding that was cut down to the fields that every report has.
+/// This key serves a finding that was cut down to the fields that every report has.
 std::string bare_key(const Identity& it) {
   return fmt::format("{}\n{}\n{}\n{}", it.check, it.rule, it.kernel, it.offset);
 }
@@ -114,8 +115,8 @@ void Baseline::hide_from(Report& report) const {
   for (const Key key : kKeys) pair_off(full, now, key);
   pair_off(bare, now, bare_key);
 
-  // A baseline of assembly may have its lines from llvm-mc, such as the use of a macro for its
-  // body.
+  // A baseline of assembly may have its lines from llvm-mc, which gives the line that uses a macro
+  // instead of the line in its body.
   for (size_t i = 0; i < identities.size(); ++i) {
     if (const auto& line = report.diagnostics[i].consumer.assembler_line) {
       identities[i].move_to(*line);

@@ -10,7 +10,7 @@ namespace gfxsim::sim {
 /// The findings of an earlier report.
 class Baseline {
  public:
-  /// Throws InputError, which leaves it to the caller to name the file, if that is no report.
+  /// Throws InputError if the file is not a report. The caller adds the file's name to the message.
   explicit Baseline(const std::filesystem::path& path);
 
   /// Takes those findings out of a report. Each hides at most one, so a new twin still shows.

@@ -18,13 +18,13 @@ namespace gfxsim::sim {
 std::string_view name_of(FaultKind kind);
 std::string_view name_of(Expansion::Kind kind);
 
-/// "in atomicAdd, inlined", which the place of the expansion is to follow.
+/// Returns text such as "in atomicAdd, inlined", to which the caller adds the place.
 std::string describe(const Expansion& expansion);
 
-/// "workgroup (3, 0, 0), wave 1, lane 17".
+/// Returns text such as "workgroup (3, 0, 0), wave 1, lane 17".
 std::string describe_wave(const Place& place);
 
-/// "4 needed, 1 present", or nothing without wait states. A counter's counts are in its message.
+/// Returns text such as "4 needed, 1 present", or nothing if the finding is not about wait states.
 std::string describe_waits(const Finding& finding);
 
 /// The code that offsets count from.
@@ -38,8 +38,9 @@ struct Location {
   uint64_t address = 0;               // as a disassembly shows it
   std::optional<std::string> callee;  // the function, unless it is the kernel or has no name
   std::optional<SourceLine> source;
-  std::vector<Expansion> expansions;         // that lead to `source`, from the innermost
-  std::optional<SourceLine> assembler_line;  // what llvm-mc says instead, as baselines may hold it
+  std::vector<Expansion> expansions;  // They lead to `source`, the innermost first.
+  // A baseline may hold this line, from llvm-mc, instead.
+  std::optional<SourceLine> assembler_line;
 };
 
 struct Diagnostic {
@@ -48,32 +49,32 @@ struct Diagnostic {
   Location consumer;
   std::optional<Location> producer;
   std::string context;                     // a hash of the code around the consumer
-  std::vector<std::string> other_kernels;  // those that reach the same finding
+  std::vector<std::string> other_kernels;  // They reach the same finding.
 };
 
 /// Code that was not judged.
 struct Omission {
   Origin origin;
-  std::optional<int64_t> offset;  // none if a whole code object was left out
+  std::optional<int64_t> offset;  // A whole code object that was left out has none.
   Location location;
   std::string instruction;
   std::string reason;
-  bool is_error = false;  // nothing else judged that code, so the check cannot pass
+  bool is_error = false;  // Nothing else judged that code, so the check cannot pass.
 };
 
 /// What the checks made of some files, or of a launch.
 struct Report {
   std::vector<Diagnostic> diagnostics;
   std::vector<Omission> omissions;
-  uint64_t hidden = 0;  // findings that a baseline took out
+  uint64_t hidden = 0;  // A baseline took out this many findings.
 
-  uint64_t kernels = 0;    // that were checked without running
-  uint64_t functions = 0;  // that no kernel leads to, and were checked by themselves
+  uint64_t kernels = 0;    // These were checked without running.
+  uint64_t functions = 0;  // No kernel calls these, so they were checked by themselves.
   uint64_t instructions = 0;
 
   struct Run {
     Origin origin;
-    LaunchResult result;  // its findings are in `diagnostics`
+    LaunchResult result;  // Its findings have moved to `diagnostics`.
     Location fault_location;
   };
   std::optional<Run> run;

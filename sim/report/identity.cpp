@@ -26,7 +26,7 @@ std::string_view mnemonic_of(std::string_view instruction) {
   return instruction.substr(0, instruction.find(' '));
 }
 
-/// A name as it comes back from a report, which holds only valid UTF-8.
+/// Returns a name as it would be read back from a report, which holds only valid UTF-8.
 std::string as_reported(const std::string& name) {
   if (std::ranges::all_of(name, isascii)) return name;
   return Json::parse(document(name)).get<std::string>();
@@ -34,19 +34,19 @@ std::string as_reported(const std::string& name) {
 
 }  // namespace
 
-std::string Identity::subject() const {
+std::string Identity::scope() const {
   return fmt::format("{}\n{}\n{}\n{}", check, rule, target, callee.empty() ? kernel : callee);
 }
 
 std::string Identity::shape() const {
-  return fmt::format("{}\n{}\n{}", subject(), without_numbers(instruction),
+  return fmt::format("{}\n{}\n{}", scope(), without_numbers(instruction),
                      without_numbers(producer));
 }
 
 std::string Identity::statement() const {
   if (line == 0) return "";
-  return fmt::format("{}\n{}\n{}\n{}:{}", subject(), mnemonic_of(instruction),
-                     mnemonic_of(producer), std::filesystem::path(file).filename().string(), line);
+  return fmt::format("{}\n{}\n{}\n{}:{}", scope(), mnemonic_of(instruction), mnemonic_of(producer),
+                     std::filesystem::path(file).filename().string(), line);
 }
 
 void Identity::move_to(const SourceLine& source) {

@@ -22,14 +22,14 @@ struct Identity {
   std::string file;
   uint64_t line = 0;
 
-  /// The rule, the target and the function.
-  std::string subject() const;
+  /// Joins the rule, the target and the function.
+  std::string scope() const;
 
-  /// The subject and both instructions, without the numbers that change when code moves.
+  /// Joins the scope and both instructions, without the numbers that change when code moves.
   std::string shape() const;
 
-  /// The subject, both mnemonics and the source line, which outlast a new choice of registers.
-  /// Empty if there is no line.
+  /// Joins the scope, both mnemonics and the source line, which survive a new register allocation.
+  /// It is empty if there is no line.
   std::string statement() const;
 
   void move_to(const SourceLine& source);

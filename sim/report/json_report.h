@@ -8,7 +8,7 @@ namespace gfxsim::sim {
 
 inline constexpr int kReportVersion = 1;
 
-/// The report that docs/cli.md describes.
+/// Writes the report that docs/cli.md describes.
 std::string to_json(const Report& report);
 
 }  // namespace gfxsim::sim

@@ -13,7 +13,7 @@
 namespace gfxsim::sim {
 namespace {
 
-/// The line, with a caret under its column.
+/// Quotes the line, with a caret under its column.
 std::string excerpt(const SourceLine& source) {
   const std::string line = source_text(source);
   if (line.empty()) return "";
@@ -33,7 +33,8 @@ std::string origin_of(const SourceLine& source) {
   return fmt::format("{}:{}:{}", file, source.line, source.column);
 }
 
-/// The last line that is not just an `.include`: of them all, the likeliest to be the user's own.
+/// Finds the outermost expansion that is not an `.include`, which is the likeliest to be in the
+/// user's own code.
 const Expansion* outermost_use(const Location& location) {
   const Expansion* last = nullptr;
   for (const Expansion& expansion : location.expansions) {
@@ -110,7 +111,7 @@ std::vector<Remark> remarks_on(const Diagnostic& diagnostic, bool executed) {
   warning.add("waits", describe_waits(finding)).add("fix", finding.fix);
   if (!finding.producer) return {warning.as(Severity::warning)};
 
-  const bool is_race = finding.producer && finding.producer->is_in_other_wave;
+  const bool is_race = finding.producer->is_in_other_wave;
   Paragraph note(diagnostic.origin, *diagnostic.producer,
                  is_race ? "the other access is here" : "the earlier instruction is here");
   note.at(finding.producer->place.offset, finding.producer->instruction);

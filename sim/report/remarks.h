@@ -6,7 +6,7 @@
 
 #include "sim/report/diagnostic.h"
 
-/// Reports as a compiler would print them.
+/// Formats reports as a compiler would print them.
 namespace gfxsim::sim {
 
 enum class Severity : uint8_t { info, note, warning, error };
@@ -17,7 +17,8 @@ struct Remark {
   std::string origin = "gfxsim";
 };
 
-/// A warning, and a note for the other instruction if there is one. `executed` adds the wave.
+/// Returns a warning, and a note for the other instruction if there is one. `executed` adds the
+/// wave.
 std::vector<Remark> remarks_on(const Diagnostic& diagnostic, bool executed);
 
 Remark remark_on(const Omission& omission);
@@ -25,10 +26,10 @@ Remark remark_on(const Omission& omission);
 /// The run must have faulted.
 Remark remark_on_fault(const Report::Run& run);
 
-/// `ORIGIN: SEVERITY: MESSAGE` and a newline, safe for a terminal.
+/// Returns `ORIGIN: SEVERITY: MESSAGE` and a newline, escaped for a terminal.
 std::string to_text(const Remark& remark, bool in_colour = false);
 
-/// Whether that file descriptor is a terminal whose user wants colour.
+/// Tells whether that file descriptor is a terminal whose user wants colour.
 bool shows_colour(int descriptor);
 
 }  // namespace gfxsim::sim

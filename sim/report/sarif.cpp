@@ -32,8 +32,8 @@ Json plain_text(std::string text) {
   return {{"text", std::move(text)}};
 }
 
-/// A review tool may show nothing but this, so it tells the whole story.
-std::string story_of(const Diagnostic& diagnostic, bool executed) {
+/// A review tool may show nothing but this, so it tells the whole message.
+std::string full_message(const Diagnostic& diagnostic, bool executed) {
   const Finding& finding = diagnostic.finding;
   std::string text = fmt::format("{}\n{} at offset {} from {} ({})", finding.message,
                                  finding.instruction, finding.place.offset,
@@ -55,8 +55,8 @@ class Log {
 
   void add(const Diagnostic& diagnostic, bool executed) {
     const Finding& finding = diagnostic.finding;
-    Json result = result_of(finding.check, finding.rule, "warning", story_of(diagnostic, executed),
-                            identity_of(diagnostic).shape());
+    Json result = result_of(finding.check, finding.rule, "warning",
+                            full_message(diagnostic, executed), identity_of(diagnostic).shape());
     result["locations"].push_back(location_of(diagnostic.origin, diagnostic.consumer));
     if (finding.producer) {
       Json related = location_of(diagnostic.origin, *diagnostic.producer);
@@ -76,11 +76,11 @@ class Log {
   }
 
   void add(const Origin& origin, const Fault& fault, const Location& location) {
-    const std::string story = fmt::format(
+    const std::string message = fmt::format(
         "{}\n{} at offset {} from {} ({}) in {}", fault.message, fault.instruction,
         fault.place.offset, short_name(origin.kernel), origin.target, describe_wave(fault.place));
     const std::string_view kind = name_of(fault.kind);
-    Json result = result_of("fault", kind, "error", story,
+    Json result = result_of("fault", kind, "error", message,
                             fmt::format("{}\n{}\n{}", kind, origin.target, origin.kernel));
     result["locations"].push_back(location_of(origin, location));
     add_stack(result, location, "The instruction");
@@ -110,26 +110,26 @@ class Log {
 
  private:
   Json result_of(std::string_view family, std::string_view rule, std::string_view level,
-                 const std::string& story, const std::string& shape) {
+                 const std::string& message, const std::string& shape) {
     const std::string id = fmt::format("{}/{}", family, rule);
     const auto [entry, is_new] = rule_indices_.try_emplace(id, rules_.size());
     if (is_new) {
       rules_.push_back({{"id", id},
                         {"name", rule},
                         {"shortDescription", plain_text(fmt::format("{}: {}", family, rule))},
-                        {"fullDescription", plain_text(story.substr(0, story.find('\n')))},
+                        {"fullDescription", plain_text(message.substr(0, message.find('\n')))},
                         {"defaultConfiguration", {{"level", level}}},
                         {"properties", {{"tags", Json::array({family})}}}});
     }
-    const std::string fingerprint = fmt::format("{}:{}", digest(shape), ++twins_[shape]);
+    const std::string fingerprint = fmt::format("{}:{}", digest(shape), ++shape_counts_[shape]);
     return {{"ruleId", id},
             {"ruleIndex", entry->second},
             {"level", level},
-            {"message", plain_text(story)},
+            {"message", plain_text(message)},
             {"partialFingerprints", {{"gfxsimShape/v1", fingerprint}}}};
   }
 
-  /// Empty unless the file lies under the root.
+  /// Returns an empty path unless the file lies under the root.
   fs::path from_root(const fs::path& path) const {
     const fs::path relative = (root_ / path).lexically_normal().lexically_relative(root_);
     return relative.empty() || *relative.begin() == ".." ? fs::path() : relative;
@@ -164,7 +164,7 @@ class Log {
     result["stacks"].push_back({{"message", plain_text(title)}, {"frames", std::move(frames)}});
   }
 
-  /// The innermost line under the root, since a review tool can show no other file.
+  /// Prefers the innermost line under the root, since a review tool can show no other file.
   const SourceLine* line_to_show(const Location& location) const {
     const SourceLine* own = location.source ? &*location.source : nullptr;
     if (own != nullptr && !from_root(own->file).empty()) return own;
@@ -174,7 +174,7 @@ class Log {
     return own;
   }
 
-  /// A source line, or else the binary.
+  /// Points at a source line if there is one, or else at the binary.
   Json location_of(const Origin& origin, const Location& location) const {
     const SourceLine* source = line_to_show(location);
     Json physical = source != nullptr ? physical_location_of(*source)
@@ -192,7 +192,7 @@ class Log {
   Json results_ = Json::array();
   Json notifications_ = Json::array();
   std::map<std::string, size_t> rule_indices_;
-  std::map<std::string, unsigned> twins_;  // how many results so far have each shape
+  std::map<std::string, unsigned> shape_counts_;  // how many results so far have each shape
 };
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 namespace gfxsim::sim {
 
-/// The report as SARIF 2.1.0. Review tools want paths from the top of a repository, so those under
-/// `root`, an absolute path, are given from there.
+/// Writes the report as SARIF 2.1.0. Review tools want paths from the top of a repository, so those
+/// under `root`, an absolute path, are given from there.
 std::string to_sarif(const Report& report, const std::filesystem::path& root);
 
 }  // namespace gfxsim::sim

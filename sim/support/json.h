@@ -31,7 +31,7 @@ struct ExactConversion<T> : nlohmann::adl_serializer<T> {
   }
 };
 
-/// What is read. Unlike a Json, it does not go through an object's members to add one.
+/// Input is parsed into this type, because adding a member to an ordered Json takes linear time.
 using ParsedJson = nlohmann::basic_json<std::map, std::vector, std::string, bool, int64_t, uint64_t,
                                         double, std::allocator, ExactConversion>;
 
@@ -46,7 +46,7 @@ inline ParsedJson parse_json(std::string_view text) {
   return ParsedJson::parse(text);
 }
 
-/// The text of a whole file. It is ASCII, and valid whatever bytes the strings hold.
+/// Returns the text of a whole file. It is ASCII, and valid whatever bytes the strings hold.
 inline std::string document(const Json& json) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
   throw_system_error("cannot write " + path.string());
 }
 
-/// Standard output or error, if the path is one of them by another name, such as /dev/stdout.
+/// Finds standard output or error, if the path is one of them by another name, such as /dev/stdout.
 std::optional<int> standard_stream(const fs::path& path) {
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     struct stat named{};
@@ -44,7 +44,7 @@ FileDescriptor open_stream(const fs::path& path) {
   return FileDescriptor(standard ? dup(*standard) : open(path.c_str(), O_WRONLY | O_CLOEXEC));
 }
 
-/// The file that writing to `path` would change or create.
+/// Finds the file that writing to `path` would change or create.
 fs::path destination_of(const fs::path& path) {
   std::error_code error;
   fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
@@ -82,7 +82,8 @@ class OutputFiles::Staged {
     if (name_) unlink(name_->c_str());
   }
 
-  /// This takes room, which a rename does not.
+  /// Links the file into its folder. That can fail on a full disk, so it is done for every file
+  /// before any is renamed.
   bool give_name(const fs::path& destination) {
     // A network's file system tells of a full disk only when a descriptor is closed.
     if (close(dup(file.get())) != 0) return false;

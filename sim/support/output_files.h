@@ -28,7 +28,7 @@ class OutputFiles {
   /// Makes `plan` refuse a path that is this file.
   void protect(const std::filesystem::path& input) { inputs_.push_back(input); }
 
-  /// Stages a planned path, whose content is then whatever the result is called with.
+  /// Stages a planned path, and returns a function that appends to it.
   std::function<void(std::string_view)> open(const std::filesystem::path& path);
 
   /// Stages the whole content of a planned path.
@@ -36,7 +36,7 @@ class OutputFiles {
 
   void commit();
 
-  /// Whether a planned path is standard output, which should then get nothing else.
+  /// Tells whether a planned path is standard output, which should then get nothing else.
   bool takes_standard_output() const { return takes_standard_output_; }
 
  private:

@@ -10,7 +10,7 @@
 namespace gfxsim::sim {
 namespace {
 
-/// The length of the UTF-8 character that `text` begins with, or 0 if it must be escaped.
+/// Returns the length of the UTF-8 character that `text` begins with, or 0 if it must be escaped.
 size_t printable_length(std::string_view text) {
   const auto byte = [&](size_t i) { return static_cast<unsigned char>(text[i]); };
   const size_t length = std::countl_one(byte(0));

@@ -9,14 +9,14 @@ namespace gfxsim::sim {
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// A decimal number, or a hexadecimal one after `0x`. Throws InputError on anything else.
+/// Reads a decimal number, or a hexadecimal one after `0x`. Throws InputError on anything else.
 uint64_t parse_unsigned(std::string_view text);
 
-/// Safe on a terminal: control characters but newline and tab, and bytes that are not UTF-8, become
-/// `\xNN`.
+/// Makes text safe for a terminal. Bytes that are not UTF-8, and control characters other than
+/// newline and tab, become `\xNN`.
 std::string printable(std::string_view text);
 
-/// The same, and it cannot pass for further lines of output.
+/// Escapes newlines too, so that a name cannot pass for further lines of output.
 std::string one_line(std::string_view name);
 
 /// Writes a count with its noun: "1 kernel", "2 kernels".

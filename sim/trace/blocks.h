@@ -16,7 +16,7 @@ namespace gfxsim::sim::trace {
 
 enum class BlockKind : char { launch = 'L', names = 'N', records = 'R', ending = 'E' };
 
-/// Takes the bytes of a file, in order.
+/// A sink receives the bytes of a file in order.
 using Sink = std::function<void(std::string_view)>;
 
 std::string file_header();
@@ -25,7 +25,7 @@ class BlockPacker {
  public:
   BlockPacker();
 
-  /// The block as it is in a file, until the next call.
+  /// Returns the block as it goes in the file. The view is valid until the next call.
   std::string_view pack(BlockKind kind, std::string_view content);
 
  private:
@@ -38,12 +38,13 @@ class BlockReader {
   /// Throws InputError unless it is a trace of a version that can be read.
   explicit BlockReader(const std::filesystem::path& path);
 
-  /// Nothing at the end of the file, or of its last whole block. Throws InputError on damage.
+  /// Reads the next block, or returns nothing after the last whole one. Throws InputError on
+  /// damage.
   std::optional<BlockKind> next();
 
   std::string_view content() const { return content_; }
 
-  /// Whether there is only part of a block where `next` has stopped.
+  /// Tells whether `next` has stopped at a block that is cut short.
   bool has_remainder() const { return offset_ != file_.size(); }
 
  private:

@@ -37,7 +37,8 @@ void MemoryChanges::note(const AccessEvent& event) {
   });
 }
 
-/// Null where the access will fault, and in the hostcall buffer, whose state is no result.
+/// Returns null where the access will fault, and in the hostcall buffer, whose contents are not a
+/// result of the kernel.
 MemoryChanges::Page* MemoryChanges::page_at(uint64_t address) {
   if (latest_ != nullptr && address - latest_->address < latest_->before.size()) return latest_;
   const Region* region = memory_.find(address);

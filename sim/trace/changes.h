@@ -20,11 +20,11 @@ class MemoryChanges {
   MemoryChanges(const Memory& memory, const CodeObject& code, uint64_t base)
       : memory_(memory), code_(code), base_(base) {}
 
-  /// Before the access takes effect.
+  /// This must be called before the access takes effect, so that it can save the old bytes.
   void note(const AccessEvent& event);
 
-  /// After the launch: gives `sink` the changed bytes of buffers, and the contents of the writable
-  /// variables, which it lists.
+  /// After the launch, this gives `sink` the changed bytes of buffers and the contents of the
+  /// writable variables. It returns the list of those variables.
   Variables finish(const PieceSink& sink) const;
 
  private:

@@ -42,7 +42,7 @@ Found compare(const Access& a, const Access& b) {
   return std::nullopt;
 }
 
-/// In the order in which an instruction takes effect.
+/// Compares the parts of two records in the order in which an instruction takes effect.
 Found compare(const Reader& first, const Record& a, const Reader& second, const Record& b) {
   if (first.site(a).offset != second.site(b).offset || a.number != b.number) {
     const auto what = [](const Record& record) {
@@ -67,7 +67,7 @@ Found compare(const Reader& first, const Record& a, const Reader& second, const 
     return between("the effects differ", what(a), what(b));
   }
 
-  // The lowest lane, in whichever word of a result that is.
+  // Report the lowest lane that differs, whichever word of the result it is in.
   Found found;
   for (size_t i = 0; i < a.writes.size(); ++i) {
     const Write& x = a.writes[i];

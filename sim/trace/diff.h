@@ -7,7 +7,7 @@
 
 namespace gfxsim::sim::trace {
 
-/// Where two traces first part.
+/// The first point at which two traces differ.
 struct Difference {
   /// What one of the traces has there.
   struct Side {
@@ -27,14 +27,14 @@ struct Difference {
 struct Comparison {
   std::optional<Difference> difference;
 
-  // How much was found equal.
+  // These count what was found equal.
   uint64_t instructions = 0;  // in launches of one binary
   uint64_t stored_bytes = 0;  // in launches of two
 
   bool has_records = false;
 
-  /// Launches of two binaries had atomics or stores to global variables, and a trace does not hold
-  /// what those left.
+  /// This is set if launches of two binaries had atomics or stores to global variables, and one
+  /// trace does not record what those left in memory.
   bool lacks_outcome = false;
 };
 

@@ -9,11 +9,12 @@
 
 namespace gfxsim::sim::trace {
 
-/// Which part of a program to trace. Of each kind of term that it has, one must match.
+/// Chooses the part of a program to trace. If it has several terms of one kind, any of them may
+/// match, but every kind must.
 class Filter {
  public:
-  /// `kernel=NAME`, `workgroup=X[,Y[,Z]]`, `wave=N` or `offset=FIRST[..LAST]`. Throws InputError on
-  /// anything else.
+  /// Adds `kernel=NAME`, `workgroup=X[,Y[,Z]]`, `wave=N` or `offset=FIRST[..LAST]`. Throws
+  /// InputError on anything else.
   void add(std::string_view term);
 
   const std::vector<std::string>& terms() const { return terms_; }

@@ -6,7 +6,7 @@
 
 #include "sim/trace/trace.h"
 
-/// The blocks of a trace that are JSON. Each reader throws InputError on damage.
+/// Writes and reads the blocks of a trace that hold JSON. Each reader throws InputError on damage.
 namespace gfxsim::sim::trace {
 
 std::string to_json(const Launch& launch);

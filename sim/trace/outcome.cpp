@@ -16,8 +16,9 @@ class MemoryView {
     if (found != reader.memory().end()) pieces_ = &found->second;
   }
 
-  /// The lowest place at or after `from` that is recorded here and has another value there.
-  std::optional<uint64_t> first_unlike(const MemoryView& other, uint64_t from) const {
+  /// Finds the lowest address, starting at `from`, that this view records and for which `other` has
+  /// a different value.
+  std::optional<uint64_t> first_difference(const MemoryView& other, uint64_t from) const {
     for (auto piece = piece_at(from); piece != pieces_->end(); ++piece) {
       const auto& [start, digits] = *piece;
       const auto twin = other.pieces_->find(start);
@@ -29,7 +30,7 @@ class MemoryView {
     return std::nullopt;
   }
 
-  /// The digits of a little-endian number.
+  /// Returns the hexadecimal digits of the little-endian number at that address.
   std::string number(uint64_t at, unsigned bytes) const {
     std::string digits;
     while (bytes-- > 0) digits += byte(at + bytes);
@@ -37,7 +38,7 @@ class MemoryView {
   }
 
  private:
-  /// The last one that starts no later, or else the first.
+  /// Finds the last piece that starts at or before `at`, or else the first piece.
   Pieces::const_iterator piece_at(uint64_t at) const {
     const auto after = pieces_->upper_bound(at);
     return after == pieces_->begin() ? after : std::prev(after);
@@ -54,7 +55,8 @@ class MemoryView {
   std::string_view missing_;
 };
 
-/// What eight bytes point to in the launch's code object, whose layout is each compiler's own.
+/// Names what a pointer into the code object points to. Each compiler has its own layout, so the
+/// addresses themselves cannot be compared.
 std::optional<std::string> pointee(const Reader& reader, const std::string& digits) {
   uint64_t address = 0;
   const char* const end = digits.data() + digits.size();
@@ -73,8 +75,8 @@ std::optional<Difference> compare_memory(const Reader& a, const Reader& b,
   const MemoryView x(a, variable);
   const MemoryView y(b, variable);
   for (uint64_t from = 0;;) {
-    const uint64_t at = std::min(x.first_unlike(y, from).value_or(UINT64_MAX),
-                                 y.first_unlike(x, from).value_or(UINT64_MAX));
+    const uint64_t at = std::min(x.first_difference(y, from).value_or(UINT64_MAX),
+                                 y.first_difference(x, from).value_or(UINT64_MAX));
     if (at == UINT64_MAX) return std::nullopt;
     const uint64_t pointer = at / 8 * 8;
     const auto target = pointee(a, x.number(pointer, 8));

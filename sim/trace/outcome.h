@@ -4,7 +4,7 @@
 
 namespace gfxsim::sim::trace {
 
-/// Whether the launch has ended, and the trace holds what it left in memory.
+/// Tells whether the launch has ended, and the trace records what it left in memory.
 inline bool has_outcome(const Reader& reader) {
   return reader.ending() && reader.ending()->variables;
 }

@@ -46,7 +46,8 @@ void Reader::read_block() {
     ending_ = read_ending(blocks_.content());
     is_cut_off_ |= ending_->cancelled;
     in_launch_ = false;
-  } else if (!kind || kind == BlockKind::launch) {  // which another process went on with
+  } else if (!kind || kind == BlockKind::launch) {
+    // Another process may append a launch after one that died.
     has_read_launch_ = kind.has_value();
     is_cut_off_ = true;
     in_launch_ = false;

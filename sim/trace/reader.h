@@ -13,10 +13,10 @@ class Reader {
  public:
   explicit Reader(const std::filesystem::path& path);
 
-  /// Skips what is left of the current one. False if there is no other.
+  /// Skips the rest of the current launch. Returns false if no other follows.
   bool next_launch();
 
-  /// Null after the launch's last record. Waves come whole, in the order of their ranks.
+  /// Returns null after the launch's last record. Waves come whole, in the order of their ranks.
   const Record* next_record();
 
   const std::string& name() const { return name_; }
@@ -26,13 +26,14 @@ class Reader {
     return names_.registers[write.name];
   }
 
-  /// After the launch's last record. None if the file is cut off before that.
+  /// This is known after the launch's last record, unless the file is cut off before that.
   const std::optional<Ending>& ending() const { return ending_; }
 
-  /// Likewise. It is empty unless the ending lists variables.
+  /// This too is known after the last record. It is empty unless the ending lists variables.
   const MemoryImage& memory() const { return memory_; }
 
-  /// Whether the file has turned out to stop inside a launch or a block, or a launch was cancelled.
+  /// Tells whether the file was found to stop inside a launch or a block, or a launch was
+  /// cancelled.
   bool is_cut_off() const { return is_cut_off_; }
 
  private:
@@ -47,7 +48,7 @@ class Reader {
   Record record_;
   std::optional<Ending> ending_;
   bool in_launch_ = false;
-  bool has_read_launch_ = false;  // the first block of the next one
+  bool has_read_launch_ = false;  // The first block of the next launch has been read.
   bool is_cut_off_ = false;
 };
 

@@ -23,15 +23,15 @@ struct RecordingOptions {
   void write(const profile::Profile& result, OutputFiles& files) const;
 };
 
-/// The instruments for those options, which serve any number of launches.
+/// Owns the tracer and the profiler that the options ask for. They serve any number of launches.
 class Recorders {
  public:
-  /// The files must have been planned, and must outlive it.
+  /// The outputs must have been planned in `files`, which must outlive this object.
   Recorders(const RecordingOptions& options, OutputFiles& files);
 
   void attach_to(RunOptions& options);
 
-  /// The files are then ready to commit.
+  /// Completes the trace and the profile, after which the files can be committed.
   void finish();
 
  private:

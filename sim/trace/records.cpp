@@ -17,13 +17,13 @@ enum Tag : uint8_t {
   listed_vector
 };
 
-// The file numbers these by their positions.
+// The file stores each of these as its index in the array.
 constexpr std::array kKinds{isa::AccessKind::load, isa::AccessKind::store, isa::AccessKind::atomic};
 constexpr std::array kSpaces{Space::global, Space::lds, Space::scratch, Space::gds};
 
 size_t position(const auto& all, auto one) { return std::ranges::find(all, one) - all.begin(); }
 
-/// Small either side of zero.
+/// Zigzag encoding maps small differences of either sign to small numbers.
 uint64_t zigzag(uint64_t difference) { return difference << 1 ^ -(difference >> 63); }
 uint64_t unzigzag(uint64_t code) { return code >> 1 ^ -(code & 1); }
 
@@ -166,7 +166,7 @@ void RecordReader::read_write(Write& write, uint64_t tag, const Names& names) {
 }
 
 bool RecordReader::read(Record& record, const Names& names) {
-  constexpr size_t kMostParts = 1 << 17;  // as many as a tile of a tensor has
+  constexpr size_t kMostParts = 1 << 17;  // A tensor's tile can make this many accesses.
   if (bytes_.empty()) return false;
   uint64_t tag = get();
   if (tag == Tag::wave) {

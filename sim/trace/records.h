@@ -6,10 +6,10 @@
 
 #include "sim/trace/trace.h"
 
-/// The content of a block of records, in both directions.
+/// Writes and reads the content of a block of records.
 namespace gfxsim::sim::trace {
 
-/// The entries of one wave.
+/// Encodes the records of one wave, each as its differences from the one before.
 class RecordWriter {
  public:
   explicit RecordWriter(const WaveId& wave) : wave_(wave) {}
@@ -22,7 +22,8 @@ class RecordWriter {
 
   size_t size() const { return bytes_.size(); }
 
-  /// What has been written since the last time. It can be read by itself, and after any other.
+  /// Takes what has been written since the last call. That can be decoded by itself, or appended to
+  /// any other such piece.
   std::string take() { return std::exchange(bytes_, {}); }
 
  private:
@@ -41,8 +42,8 @@ class RecordReader {
   RecordReader() = default;
   RecordReader(std::string_view block, unsigned wave_size) : bytes_(block), lanes_(wave_size) {}
 
-  /// Changes `record` from the last one into the next. False at the end. Throws InputError on
-  /// damage.
+  /// Updates `record` from the previous one to the next, or returns false at the end. Throws
+  /// InputError on damage.
   bool read(Record& record, const Names& names);
 
  private:

@@ -14,7 +14,7 @@ namespace {
 struct Dword {
   uint64_t address;
   std::array<std::byte, 4> bytes{};
-  uint32_t site : 18;  // of the last store, if that fits
+  uint32_t site : 18;  // This is the last store's site, or kNoSite if that does not fit.
   uint32_t item : 10;
   uint32_t written : 4;
 
@@ -23,7 +23,7 @@ struct Dword {
   std::pair<unsigned, uint64_t> key() const { return {item, address}; }
   bool has(unsigned byte) const { return (written >> byte & 1) != 0; }
 
-  void cover_with(const Dword& later) {
+  void overwrite_with(const Dword& later) {
     for (unsigned i = 0; i < bytes.size(); ++i) {
       if (later.has(i)) bytes[i] = later.bytes[i];
     }
@@ -32,7 +32,8 @@ struct Dword {
   }
 };
 
-/// One trace's stores, for 64 work-items at a time, which is whole waves of either size.
+/// Gathers one trace's stores for 64 work-items at a time, so that waves of either size can be
+/// compared.
 class Stores {
  public:
   using Rank = std::pair<uint64_t, unsigned>;
@@ -41,7 +42,8 @@ class Stores {
 
   const Record* next() const { return next_; }
 
-  /// Whether it has met atomics or stores to global variables, which only the outcome can judge.
+  /// Tells whether it has passed atomics or stores to global variables, which can only be compared
+  /// by what the launch left in memory.
   bool has_skipped_writes() const { return has_skipped_writes_; }
 
   std::optional<Rank> next_rank() const {
@@ -49,18 +51,18 @@ class Stores {
     return Rank{next_->wave.ordinal, next_->wave.wave * lanes() / 64};
   }
 
-  /// In the order of their keys.
+  /// Returns what those 64 work-items stored, sorted by work-item and address.
   const std::vector<Dword>& gather(Rank rank) {
     dwords_.clear();
-    for (size_t settled = 0; next_rank() == rank; next_ = reader_.next_record()) {
+    for (size_t merged = 0; next_rank() == rank; next_ = reader_.next_record()) {
       for (const Access& access : next_->accesses) {
         if (access.space != Space::global) continue;
         if (access.kind == isa::AccessKind::store) add(access);
         if (access.kind == isa::AccessKind::atomic) has_skipped_writes_ = true;
       }
-      if (dwords_.size() > 2 * settled + 4096) settled = settle();
+      if (dwords_.size() > 2 * merged + 4096) merged = merge_duplicates();
     }
-    settle();
+    merge_duplicates();
     return dwords_;
   }
 
@@ -100,13 +102,13 @@ class Stores {
     });
   }
 
-  /// Leaves one for each key, and gives their number.
-  size_t settle() {
+  /// Merges the dwords that have the same key, and returns how many are left.
+  size_t merge_duplicates() {
     std::ranges::stable_sort(dwords_, {}, &Dword::key);
     size_t kept = 0;
     for (const Dword& dword : dwords_) {
       if (kept != 0 && dwords_[kept - 1].key() == dword.key()) {
-        dwords_[kept - 1].cover_with(dword);
+        dwords_[kept - 1].overwrite_with(dword);
       } else {
         dwords_[kept++] = dword;
       }

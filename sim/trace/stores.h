@@ -8,7 +8,7 @@ namespace gfxsim::sim::trace {
 /// ordered and split. Adds the bytes that agree to `comparison`.
 std::optional<Difference> compare_stores(Reader& a, Reader& b, Comparison& comparison);
 
-/// Little-endian bytes as one number.
+/// Formats little-endian bytes as one number.
 std::string hexadecimal(std::span<const std::byte> bytes);
 
 }  // namespace gfxsim::sim::trace

@@ -24,7 +24,7 @@ struct Launch {
   unsigned wave_size = 0;
   Extent work_items{};
   Extent block{};
-  std::array<uint64_t, 2> module{};  // the guest addresses of the code object, from and to
+  std::array<uint64_t, 2> module{};  // The code object lies between these guest addresses.
   std::vector<std::string> filter;
 };
 
@@ -32,7 +32,7 @@ struct Launch {
 struct Site {
   int64_t offset = 0;
   std::string text;
-  uint64_t cycles = 0;  // that it takes to issue
+  uint64_t cycles = 0;  // It takes this long to issue.
   std::optional<SourceLine> source;
 };
 
@@ -42,7 +42,7 @@ struct Names {
   std::vector<std::string> registers;
 };
 
-/// Runs of bytes by where they start. A byte is two hexadecimal digits, or kUnchanged.
+/// Runs of bytes, keyed by where they start. Each byte is two hexadecimal digits, or kUnchanged.
 using Pieces = std::map<uint64_t, std::string>;
 inline constexpr std::string_view kUnchanged = "__";
 
@@ -54,7 +54,7 @@ using MemoryImage = std::map<std::string, Pieces>;
 struct Variable {
   uint64_t address = 0;
   uint64_t size = 0;
-  bool changed = false;  // by this launch
+  bool changed = false;  // This launch has changed it.
 };
 using Variables = std::map<std::string, Variable>;  // by symbol
 
@@ -74,7 +74,7 @@ struct Ending {
   uint64_t wave_instructions = 0;
   std::optional<Fault> fault;
   bool cancelled = false;
-  std::optional<Variables> variables;  // none if the trace has no MemoryImage either
+  std::optional<Variables> variables;  // A trace without a MemoryImage has none.
 };
 
 struct WaveId {
@@ -91,7 +91,7 @@ using ByLane = std::array<T, 64>;
 struct Write {
   uint32_t name = 0;  // in Names::registers
   bool is_vector = false;
-  ByLane<uint32_t> values;  // a scalar has only the first
+  ByLane<uint32_t> values;  // A scalar uses only the first.
 };
 
 struct Access {
@@ -100,7 +100,7 @@ struct Access {
   unsigned bytes = 0;  // for each lane
   uint64_t lanes = 0;
   ByLane<uint64_t> addresses;
-  std::vector<std::byte> stored;  // by each of the lanes in turn
+  std::vector<std::byte> stored;  // These are the bytes of each lane in turn.
 };
 
 std::string_view name_of(isa::AccessKind kind);
@@ -110,8 +110,8 @@ std::string_view name_of(Space space);
 struct Record {
   WaveId wave;
   uint32_t site = 0;    // in Names::sites
-  uint64_t number = 0;  // how many instructions the wave had issued
-  uint64_t clock = 0;   // like EXEC, as the instruction finds it
+  uint64_t number = 0;  // The wave had issued this many instructions.
+  uint64_t clock = 0;   // The clock and EXEC are from before the instruction.
   uint64_t exec = 0;
   std::vector<Access> accesses;
   std::vector<Write> writes;

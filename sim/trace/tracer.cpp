@@ -12,32 +12,20 @@
 
 namespace gfxsim::sim::trace {
 
-/// The part of the file that is one launch.
-class Tracer::OpenLaunch {
+/// Writes the blocks of one launch.
+class Tracer::LaunchWriter {
  public:
-  OpenLaunch(const Dispatch& dispatch, const Sink& sink, const Filter& for_filter)
+  LaunchWriter(const Dispatch& dispatch, const Sink& sink, const Filter& for_filter)
       : filter(for_filter),
         sink_(sink),
         code_(*dispatch.code),
         base_(dispatch.code_base),
         entry_(dispatch.kernel->entry),
-        lines_(*dispatch.code) {
-    std::string digests;
-    for (const CodeSection& section : dispatch.code->sections)
-      digests += digest(as_text(section.bytes));
-    const Segment& last = dispatch.code->segments.back();
-    write(BlockKind::launch,
-          to_json(Launch{dispatch.kernel->name,
-                         dispatch.code->target_id.text(),
-                         digest(digests),
-                         dispatch.kernel->descriptor.wave_size,
-                         dispatch.work_items,
-                         dispatch.block,
-                         {dispatch.code_base, dispatch.code_base + last.address + last.size},
-                         filter.terms()}));
+        lines_(code_) {
+    write(BlockKind::launch, to_json(describe(dispatch)));
   }
 
-  void follow(const Memory& memory) { changes.emplace(memory, code_, base_); }
+  void track_changes(const Memory& memory) { changes.emplace(memory, code_, base_); }
 
   uint32_t add_site(const Probes& probes) {
     unwritten_.sites.push_back({probes.offset(), decoder::to_text(probes.instruction()),
@@ -75,6 +63,21 @@ class Tracer::OpenLaunch {
   }};
 
  private:
+  Launch describe(const Dispatch& dispatch) const {
+    const Kernel& kernel = *dispatch.kernel;
+    std::string digests;
+    for (const CodeSection& section : code_.sections) digests += digest(as_text(section.bytes));
+    const Segment& last = code_.segments.back();
+    return {.kernel = kernel.name,
+            .target = code_.target_id.text(),
+            .code_digest = digest(digests),
+            .wave_size = kernel.descriptor.wave_size,
+            .work_items = dispatch.work_items,
+            .block = dispatch.block,
+            .module = {base_, base_ + last.address + last.size},
+            .filter = filter.terms()};
+  }
+
   void write(BlockKind kind, std::string_view content) { sink_(packer_.pack(kind, content)); }
 
   Variables write_memory() {
@@ -106,24 +109,25 @@ class Tracer::OpenLaunch {
 namespace {
 
 /// What is known of an instruction before it runs.
-struct Plan {
-  std::optional<uint32_t> site;  // none if it is filtered out
+struct RecordPlan {
+  std::optional<uint32_t> site;  // An instruction that is filtered out has none.
   uint64_t address;
-  IssueCounts before;  // since the start of its block
+  IssueCounts before;  // These count from the start of its block.
   std::vector<Register> results;
-  bool chooses_results = false;  // by M0, so they are found by what has changed
+  // M0 chooses the registers that it writes, so they are found by comparing frames.
+  bool has_indexed_results = false;
 };
 
-Plan plan_of(const Probes& probes, Tracer::OpenLaunch& launch) {
-  Plan plan{.address = probes.step().address, .before = probes.step().before};
+RecordPlan plan_of(const Probes& probes, Tracer::LaunchWriter& launch) {
+  RecordPlan plan{.address = probes.step().address, .before = probes.step().before};
   if (!launch.filter.passes(probes.offset())) return plan;
   plan.site = launch.add_site(probes);
   if (probes.step().is_skipped) return plan;
-  plan.chooses_results = std::ranges::any_of(probes.ops(), [](const ir::Op& op) {
+  plan.has_indexed_results = std::ranges::any_of(probes.ops(), [](const ir::Op& op) {
     const auto* move = ir::op_if<ir::RelativeMove, ir::Move>(op);
     return move != nullptr && !move->to.is_fixed();
   });
-  if (plan.chooses_results) return plan;
+  if (plan.has_indexed_results) return plan;
   const Footprint footprint(probes.instruction());
   for (const RegisterUse& use : footprint.writes()) {
     for (unsigned number = use.first; number < use.end(); ++number) plan.results.push_back(number);
@@ -131,10 +135,11 @@ Plan plan_of(const Probes& probes, Tracer::OpenLaunch& launch) {
   return plan;
 }
 
-/// A record stays open until its wave's next instruction, which is when a branch has surely ended.
+/// Traces the waves of one workgroup. A record is completed at its wave's next instruction, because
+/// no probe runs after a branch that is taken.
 class GroupTrace : public Watch {
  public:
-  GroupTrace(Tracer::OpenLaunch& launch, const Workgroup& group, const FrameLayout& layout)
+  GroupTrace(Tracer::LaunchWriter& launch, const Workgroup& group, const FrameLayout& layout)
       : launch_(launch), group_(group), layout_(layout), waves_(group.waves.size()) {}
 
   void start() override {
@@ -144,15 +149,15 @@ class GroupTrace : public Watch {
     }
   }
 
-  void issue(const Wave& wave, const Plan& plan) {
+  void issue(const Wave& wave, const RecordPlan& plan) {
     WaveTrace& trace = waves_[wave.index];
     if (trace.queue == nullptr) return;
     close(wave);
     if (!plan.site) return;
     trace.open = &plan;
-    trace.unsent = {*plan.site, wave.issued.instructions + plan.before.instructions,
-                    wave.issued.cycles + plan.before.cycles, wave.exec()};
-    if (plan.chooses_results) trace.frame.assign(wave.frame, wave.frame + layout_.words());
+    trace.pending_start = {*plan.site, wave.issued.instructions + plan.before.instructions,
+                           wave.issued.cycles + plan.before.cycles, wave.exec()};
+    if (plan.has_indexed_results) trace.frame.assign(wave.frame, wave.frame + layout_.words());
   }
 
   void access(const Wave& wave, const AccessEvent& event) {
@@ -183,13 +188,14 @@ class GroupTrace : public Watch {
  private:
   struct WaveTrace {
     WaveOrder::Queue* queue = nullptr;
-    const Plan* open = nullptr;
-    // Its start is held back, since the queue may be sealed while other waves run.
-    std::optional<std::tuple<uint32_t, uint64_t, uint64_t, uint64_t>> unsent;
+    const RecordPlan* open = nullptr;
+    // The start of the open record is held back, since the queue may be sealed while other waves
+    // run.
+    std::optional<std::tuple<uint32_t, uint64_t, uint64_t, uint64_t>> pending_start;
     std::vector<uint32_t> frame;
 
     RecordWriter& records() {
-      if (const auto start = std::exchange(unsent, {}))
+      if (const auto start = std::exchange(pending_start, {}))
         std::apply([&](auto... fields) { queue->records.instruction(fields...); }, *start);
       return queue->records;
     }
@@ -197,11 +203,11 @@ class GroupTrace : public Watch {
 
   void close(const Wave& wave) {
     WaveTrace& trace = waves_[wave.index];
-    const Plan* plan = std::exchange(trace.open, nullptr);
+    const RecordPlan* plan = std::exchange(trace.open, nullptr);
     if (plan == nullptr) return;
     RecordWriter& records = trace.records();
     for (const Register number : plan->results) write(records, wave, number);
-    if (plan->chooses_results) write_changes(records, wave, trace.frame);
+    if (plan->has_indexed_results) write_changes(records, wave, trace.frame);
     launch_.order.note_growth(*trace.queue);
   }
 
@@ -222,7 +228,7 @@ class GroupTrace : public Watch {
       write_if_changed(kFirstVgpr + i, wave.lanes());
   }
 
-  Tracer::OpenLaunch& launch_;
+  Tracer::LaunchWriter& launch_;
   const Workgroup& group_;
   FrameLayout layout_;
   std::vector<WaveTrace> waves_;
@@ -230,7 +236,7 @@ class GroupTrace : public Watch {
 
 class TraceObserver : public Observer {
  public:
-  TraceObserver(Tracer::OpenLaunch& launch, const FrameLayout& layout)
+  TraceObserver(Tracer::LaunchWriter& launch, const FrameLayout& layout)
       : launch_(launch), layout_(layout) {}
 
   void subscribe(Probes& probes) override {
@@ -248,7 +254,7 @@ class TraceObserver : public Observer {
   }
 
  private:
-  Tracer::OpenLaunch& launch_;
+  Tracer::LaunchWriter& launch_;
   FrameLayout layout_;
 };
 
@@ -260,13 +266,13 @@ Tracer::~Tracer() = default;
 
 void Tracer::begin(const Dispatch& dispatch) {
   launch_ = filter_.passes(*dispatch.kernel)
-                ? std::make_unique<OpenLaunch>(dispatch, sink_, filter_)
+                ? std::make_unique<LaunchWriter>(dispatch, sink_, filter_)
                 : nullptr;
 }
 
 void Tracer::add_observers(const LoweringContext& context, Observers& observers) {
   if (launch_ == nullptr) return;
-  launch_->follow(context.memory);
+  launch_->track_changes(context.memory);
   observers.add(std::make_unique<TraceObserver>(*launch_, context.layout));
 }
 

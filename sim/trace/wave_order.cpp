@@ -9,9 +9,10 @@ namespace gfxsim::sim::trace {
 namespace {
 
 constexpr size_t kBlockBytes = 256 << 10;
-constexpr size_t kMostHeld = 24 << 20;
+constexpr size_t kMaxHeldBytes = 24 << 20;
 
-/// Unlike std::tmpfile it obeys TMPDIR, which matters since it may take gigabytes. Null on failure.
+/// Unlike std::tmpfile, this obeys TMPDIR, which matters since the file may take gigabytes. Returns
+/// null on failure.
 FILE* open_spill_file() {
   const char* folder = std::getenv("TMPDIR");
   std::string name = folder != nullptr && *folder != '\0' ? folder : P_tmpdir;
@@ -27,9 +28,10 @@ FILE* open_spill_file() {
 void WaveOrder::note_growth(Queue& queue) {
   held_ += queue.records.size() - std::exchange(queue.counted_, queue.records.size());
   if (queue.counted_ >= kBlockBytes) seal(queue);
-  if (held_ < kMostHeld) return;
+  if (held_ < kMaxHeldBytes) return;
   for (Queue& each : queues_) {
-    if (each.records.size() == each.counted_) seal(each);  // or else a record is half written
+    // A queue whose size has changed is in the middle of a record.
+    if (each.records.size() == each.counted_) seal(each);
   }
 }
 

@@ -14,7 +14,7 @@ namespace gfxsim::sim::trace {
 /// those that are early: in memory up to a bound, and beyond it in a temporary file.
 class WaveOrder {
  public:
-  /// One wave's records, until its turn.
+  /// Holds one wave's records until it is that wave's turn to be written.
   class Queue {
    public:
     explicit Queue(const WaveId& wave) : records(wave) {}
@@ -25,7 +25,8 @@ class WaveOrder {
     friend class WaveOrder;
 
     std::vector<std::pair<uint64_t, size_t>> spilled_;  // the offset and size of each block
-    size_t counted_ = 0;                                // of `records`, in `held_`
+    // `held_` includes this many bytes of `records`.
+    size_t counted_ = 0;
     bool has_ended_ = false;
   };
 
@@ -35,7 +36,7 @@ class WaveOrder {
   /// Waves must be added in the order of their ranks. The queue lasts until `end`.
   Queue& add(const WaveId& wave) { return queues_.emplace_back(wave); }
 
-  /// To be called after each whole record.
+  /// This must be called after each whole record.
   void note_growth(Queue& queue);
 
   void end(Queue& queue);
@@ -51,8 +52,8 @@ class WaveOrder {
 
   Sink sink_;
   BlockPacker packer_;
-  std::deque<Queue> queues_;  // it is the first one's turn
-  std::string open_;          // records that are in order, and not yet enough for a block
+  std::deque<Queue> queues_;  // It is the first one's turn.
+  std::string open_;          // These records are in order, but do not fill a block yet.
   size_t held_ = 0;
   std::unique_ptr<FILE, int (*)(FILE*)> spill_{nullptr, std::fclose};
   uint64_t spill_end_ = 0;
