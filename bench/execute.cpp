@@ -5,7 +5,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "sim/runtime/dispatcher.h"
+#include "sim/runtime/execution.h"
 #include "tests/support/toolchain.h"
 
 namespace gfxsim {

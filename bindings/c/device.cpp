@@ -1,12 +1,10 @@
 #include "bindings/c/device.h"
 
-#include <cstring>
-
 namespace gfxsim::capi {
 namespace {
 
 /// The host may fill a constant variable, which kernels cannot, but not what it lent as read-only.
-std::byte* reach(Device& device, uint64_t address, size_t size, bool writes) {
+sim::PitchedMemory reach(Device& device, uint64_t address, size_t size, bool writes) {
   const sim::Memory& memory = device.core.memory();
   const sim::Region* region = memory.find(address);
   if (region == nullptr || size > region->size - (address - region->base)) {
@@ -17,7 +15,11 @@ std::byte* reach(Device& device, uint64_t address, size_t size, bool writes) {
   if (writes && (region->executable || is_lent_to_read)) {
     throw InputError("{} cannot be written", region->name);
   }
-  return region->host + (address - region->base);
+  return {address, region->host + (address - region->base)};
+}
+
+sim::PitchedMemory on_host(std::span<std::byte> bytes) {
+  return {reinterpret_cast<uintptr_t>(bytes.data()), bytes.data()};
 }
 
 gfxsim_status with_device(gfxsim_device* handle, const auto& body) {
@@ -78,13 +80,16 @@ gfxsim_status gfxsim_free(gfxsim_device* device, uint64_t address) {
 
 gfxsim_status gfxsim_write(gfxsim_device* device, uint64_t address, const void* from, size_t size) {
   return with_device(device, [&](Device& self) {
-    if (!host_bytes(from, size).empty()) std::memmove(reach(self, address, size, true), from, size);
+    const std::span<std::byte> bytes = host_bytes(from, size);
+    if (!bytes.empty())
+      self.core.runtime().copy({reach(self, address, size, true), on_host(bytes), {size}});
   });
 }
 
 gfxsim_status gfxsim_read(gfxsim_device* device, uint64_t address, void* into, size_t size) {
   return with_device(device, [&](Device& self) {
-    if (!host_bytes(into, size).empty())
-      std::memmove(into, reach(self, address, size, false), size);
+    const std::span<std::byte> bytes = host_bytes(into, size);
+    if (!bytes.empty())
+      self.core.runtime().copy({on_host(bytes), reach(self, address, size, false), {size}});
   });
 }

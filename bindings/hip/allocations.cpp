@@ -85,10 +85,9 @@ void* Allocations::allocate_managed_variable(const std::string& name, uint64_t s
 Allocation Allocations::make(Allocation allocation, const std::string& name) {
   const uint64_t size = allocation.size;
   const bool is_shared = allocation.is_on_host();
-  the<Gpu>().with_device([&](sim::Device& device) {
+  the<Gpu>().runtime().with_memory([&](sim::Memory& memory) {
     require(size <= capacity() - (is_shared ? 0 : used()), Error::out_of_memory);
     try {
-      sim::Memory& memory = device.memory();
       const sim::Region& region =
           is_shared ? memory.allocate_shared(size, name) : memory.allocate(size, name);
       std::tie(allocation.base, allocation.host) = std::tie(region.base, region.host);
@@ -105,7 +104,7 @@ void Allocations::register_host(void* pointer, uint64_t size, unsigned flags) {
   const uint64_t base = address_of(pointer);
   require(size != 0 && size <= host_reach(base).readable &&
           host_allows(HostAccess::read, base, size));
-  the<Gpu>().with_device([&](sim::Device& device) {
+  the<Gpu>().runtime().with_memory([&](sim::Memory& memory) {
     const std::scoped_lock lock(mutex_);
     require(holding(base) == nullptr || !holding(base)->is_freed);
     std::vector<Allocation> met;
@@ -116,24 +115,24 @@ void Allocations::register_host(void* pointer, uint64_t size, unsigned flags) {
       met.push_back(*other);
     }
     for (const Allocation& other : met) {
-      device.memory().free(other.base);
+      memory.free(other.base);
       by_base_.erase(other.base);
     }
     registrations_[base] = std::max(registrations_[base], base + size);
     const uint64_t start = met.empty() ? base : std::min(base, met.back().base);
     const uint64_t end = met.empty() ? 0 : met.front().base + met.front().size;
-    lend_registrations(device.memory(), start, std::max(end, base + size), flags);
+    lend_registrations(memory, start, std::max(end, base + size), flags);
   });
 }
 
 void Allocations::unregister_host(void* pointer) {
-  the<Gpu>().with_device([&](sim::Device& device) {
+  the<Gpu>().runtime().with_memory([&](sim::Memory& memory) {
     const std::scoped_lock lock(mutex_);
     require(registrations_.erase(address_of(pointer)) == 1, Error::host_memory_not_registered);
     const Allocation whole = *holding(address_of(pointer));
-    device.memory().free(whole.base);
+    memory.free(whole.base);
     by_base_.erase(whole.base);
-    lend_registrations(device.memory(), whole.base, whole.base + whole.size, whole.flags);
+    lend_registrations(memory, whole.base, whole.base + whole.size, whole.flags);
   });
 }
 
@@ -175,12 +174,12 @@ void Allocations::add(const Allocation& allocation) {
 }
 
 void Allocations::free(uint64_t base) {
-  the<Gpu>().with_device([&](sim::Device& device) {
+  the<Gpu>().runtime().with_memory([&](sim::Memory& memory) {
     const std::scoped_lock lock(mutex_);
     const auto found = by_base_.extract(base);
     if (found.empty()) return;
     const Allocation& allocation = found.mapped();
-    device.memory().free(base);
+    memory.free(base);
     if (allocation.kind == MemoryKind::registered) {
       registrations_.erase(registrations_.lower_bound(base),
                            registrations_.lower_bound(base + allocation.size));

@@ -1,6 +1,4 @@
 // Copies and sets. Each is of a box, in one to three dimensions.
-#include <cstring>
-
 #include "bindings/hip/allocations.h"
 #include "bindings/hip/captures.h"
 #include "bindings/hip/modules.h"
@@ -57,8 +55,9 @@ class Rows {
   }
 
   bool is_pageable() const { return !the<Allocations>().find(first_); }
-  std::byte* locate() const { return the<Allocations>().locate(first_, size_, access_); }
-  size_t offset(size_t y, size_t z) const { return y * pitch_ + z * slice_; }
+  sim::PitchedMemory locate() const {
+    return {address_of(first_), the<Allocations>().locate(first_, size_, access_), pitch_, slice_};
+  }
 
  private:
   static size_t step(size_t from, size_t count, size_t stride) {
@@ -77,8 +76,10 @@ bool is_empty(Extent extent) {
   return extent.width == 0 || extent.height == 0 || extent.depth == 0;
 }
 
+sim::CopyExtent in_rows(Extent extent) { return {extent.width, extent.height, extent.depth}; }
+
 void submit(Order order, std::function<void()> run) {
-  the<Streams>().submit(order.stream, {std::move(run)});
+  the<Streams>().submit(order.stream, {sim::Command{std::move(run)}});
   if (order.waits) the<Streams>().synchronize(order.stream);
 }
 
@@ -96,13 +97,7 @@ void copy(const Box& to_box, const Box& from_box, Extent extent, int direction, 
     order.waits = true;
   }
   submit(order, [to, from, extent] {
-    std::byte* const target = to.locate();
-    const std::byte* const source = from.locate();
-    for (size_t z = 0; z < extent.depth; ++z) {
-      for (size_t y = 0; y < extent.height; ++y) {
-        std::memmove(target + to.offset(y, z), source + from.offset(y, z), extent.width);
-      }
-    }
+    the<Gpu>().runtime().copy({to.locate(), from.locate(), in_rows(extent)});
   });
 }
 
@@ -188,19 +183,7 @@ void set(const Box& box, T value, Extent extent, Order order) {
   const Rows to(box, extent, HostAccess::write);
   require(!to.is_pageable());
   submit(order, [to, value, extent] {
-    std::byte* const target = to.locate();
-    for (size_t z = 0; z < extent.depth; ++z) {
-      for (size_t y = 0; y < extent.height; ++y) {
-        std::byte* const row = target + to.offset(y, z);
-        if constexpr (sizeof value == 1) {
-          std::memset(row, value, extent.width);
-        } else {
-          for (size_t x = 0; x < extent.width; x += sizeof value) {
-            std::memcpy(row + x, &value, sizeof value);
-          }
-        }
-      }
-    }
+    the<Gpu>().runtime().fill({to.locate(), std::as_bytes(std::span(&value, 1)), in_rows(extent)});
   });
 }
 

@@ -105,15 +105,9 @@ void launch(const Function& function, const Configuration& configuration, Argume
     require(launch.workgroup_count() <= most, Error::cooperative_launch_too_large);
   }
 
-  const bool shares_memory =
-      function.code->has_managed_variables || std::ranges::any_of(launch.arguments, reaches_host);
-  const bool may_wait = shares_memory && function.code->may_loop(kernel);
   Streams& streams = the<Streams>();
   if (configuration.start != nullptr) streams.record(configuration.start, configuration.stream);
-  auto run = [function, cooperates, launch = std::move(launch)] {
-    cooperates ? the<Gpu>().run_cooperatively(function, launch) : the<Gpu>().run(function, launch);
-  };
-  streams.submit(configuration.stream, {std::move(run), may_wait, Work::Kind::kernel});
+  streams.submit(configuration.stream, {.kernel = {{function, std::move(launch), cooperates}}});
   if (configuration.stop != nullptr) streams.record(configuration.stop, configuration.stream);
 }
 

@@ -274,7 +274,7 @@ Error hipFreeAsync(void* pointer, Handle stream) {
   return call([&] {
     if (pointer == nullptr) return;
     const uint64_t base = freeable(pointer).base;
-    the<Streams>().submit(stream, {[base] { the<Allocations>().free(base); }});
+    the<Streams>().submit(stream, {sim::Command{[base] { the<Allocations>().free(base); }}});
   });
 }
 

@@ -1,6 +1,5 @@
 // Streams, events, callbacks, and graphs that are captured from streams.
 #include <algorithm>
-#include <thread>
 
 #include "bindings/hip/allocations.h"
 #include "bindings/hip/captures.h"
@@ -68,7 +67,12 @@ template <class T>
 void write_value(Handle stream, void* pointer, T value) {
   word_at<T>(pointer);
   the<Allocations>().locate(pointer, sizeof(T), HostAccess::write);
-  streams().submit(stream, {[=] { word_at<T>(pointer) = value; }});
+  const auto write = [=] {
+    std::byte* const host = the<Allocations>().locate(pointer, sizeof value, HostAccess::write);
+    the<Gpu>().runtime().fill(
+        {{address_of(pointer), host}, std::as_bytes(std::span(&value, 1)), {sizeof value}});
+  };
+  streams().submit(stream, {sim::Command{write}});
 }
 
 /// `relation` is hipStreamWaitValueGte, Eq, And or Nor.
@@ -82,12 +86,10 @@ void wait_for_value(Handle stream, void* pointer, T value, unsigned relation, T 
     return by_relation[relation];
   };
   holds();
-  const auto wait = [holds] {
-    while (!holds() && the<Gpu>().fault() == Error::success && !streams().is_exiting()) {
-      std::this_thread::sleep_for(std::chrono::microseconds(100));
-    }
+  const auto is_over = [holds] {
+    return holds() || the<Gpu>().fault() != Error::success || streams().is_exiting();
   };
-  streams().submit(stream, {.run = wait, .may_wait_for_host = true});
+  streams().submit(stream, {sim::Poll{is_over}});
 }
 
 void submit_operation(Handle stream, const MemoryOperation& operation) {
@@ -192,15 +194,15 @@ Error hipStreamAddCallback(Handle stream, void (*callback)(Handle, Error, void*)
                            unsigned flags) {
   return call([&] {
     require(callback != nullptr && flags == 0);
-    streams().submit(stream, {.run = [=] { callback(stream, the<Gpu>().fault(), data); },
-                              .may_wait_for_host = true});
+    const auto run = [=] { callback(stream, the<Gpu>().fault(), data); };
+    streams().submit(stream, {sim::HostFunction{run}});
   });
 }
 
 Error hipLaunchHostFunc(Handle stream, void (*function)(void*), void* data) {
   return call([&] {
     require(function != nullptr);
-    streams().submit(stream, {.run = [=] { function(data); }, .may_wait_for_host = true});
+    streams().submit(stream, {sim::HostFunction{[=] { function(data); }}});
   });
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "bindings/hip/allocations.h"
+#include <fmt/format.h>
+
+#include "bindings/hip/call.h"
 #include "sim/loader/bytes.h"
 #include "sim/runtime/argument_segment.h"
 
@@ -25,11 +27,6 @@ sim::Argument argument_for(const sim::Parameter& parameter, sim::Bytes bytes) {
     return sim::ValueArgument{{bytes.begin(), bytes.end()}};
   }
   return sim::PointerArgument{sim::read_at<uint64_t>(bytes, 0, "a pointer argument")};
-}
-
-bool is_on_host(uint64_t address) {
-  const std::optional<Allocation> allocation = the<Allocations>().find(pointer_to(address));
-  return allocation && allocation->is_on_host();
 }
 
 }  // namespace
@@ -72,17 +69,6 @@ std::vector<std::byte> buffer_in(void** extra) {
   }
   require(size <= sim::kMaxArgumentBytes && (bytes != nullptr || size == 0));
   return {bytes, bytes + size};
-}
-
-bool reaches_host(const sim::Argument& argument) {
-  if (const auto* pointer = std::get_if<sim::PointerArgument>(&argument)) {
-    return is_on_host(pointer->address);
-  }
-  const sim::Bytes bytes = std::get<sim::ValueArgument>(argument).bytes;
-  for (size_t offset = 0; offset + sizeof(uint64_t) <= bytes.size(); offset += sizeof(uint64_t)) {
-    if (is_on_host(sim::read_at<uint64_t>(bytes, offset, ""))) return true;
-  }
-  return false;
 }
 
 }  // namespace gfxsim::hip

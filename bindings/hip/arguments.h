@@ -17,7 +17,4 @@ Arguments from_buffer(const sim::Kernel& kernel, std::vector<std::byte> buffer);
 /// `extra` is pairs of a HIP_LAUNCH_PARAM and its value.
 std::vector<std::byte> buffer_in(void** extra);
 
-/// Whether it holds an address through which the host could signal to a running kernel.
-bool reaches_host(const sim::Argument& argument);
-
 }  // namespace gfxsim::hip

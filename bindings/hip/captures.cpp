@@ -63,7 +63,7 @@ bool Captures::take(const Stream& stream, Work& work) {
   if (found == captures_.end()) return false;
   Capture& capture = found->second;
   require(!capture.is_invalidated, Error::stream_capture_invalidated);
-  if (work.kind != Work::Kind::event) {
+  if (!work.is_event) {
     Nodes& last = capture.members.at(&stream);
     for (const size_t node : last) capture.leaves.erase(node);
     last = {capture.graph.work.size()};

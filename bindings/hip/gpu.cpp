@@ -1,9 +1,9 @@
 #include "bindings/hip/gpu.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "bindings/hip/journal.h"
-#include "sim/checks/paths/flow_graph.h"
 
 namespace gfxsim::hip {
 namespace {
@@ -28,23 +28,9 @@ Error error_for(const sim::Fault& fault) {
   }
 }
 
-bool has_way_back(const sim::FlowGraph& graph) {
-  for (uint32_t number = 0; const sim::FlowGraph::Block& block : graph.blocks()) {
-    const auto leads_back = [&](uint32_t successor) { return successor <= number; };
-    if (!block.gap.empty() || std::ranges::any_of(block.successors, leads_back)) return true;
-    ++number;
-  }
-  return false;
-}
-
 }  // namespace
 
-bool LoadedCode::may_loop(const sim::Kernel& kernel) {
-  const std::scoped_lock lock(mutex_);
-  const auto [entry, is_new] = loops_.try_emplace(&kernel, true);
-  if (is_new) entry->second = has_way_back(sim::FlowGraph(*module.code, kernel));
-  return entry->second;
-}
+Gpu::Gpu() { runtime().enable(the<Journal>().settings().run.checks); }
 
 sim::Module Gpu::load(std::shared_ptr<const sim::CodeObject> code) {
   const std::scoped_lock lock(mutex_);
@@ -85,39 +71,62 @@ void Gpu::finalize(const sim::Module& module) {
   }
 }
 
-void Gpu::run(const Function& function, const sim::Launch& launch) {
-  Journal& journal = the<Journal>();
-  const std::scoped_lock lock(mutex_);
-  if (fault_ != Error::success) return;
+void Gpu::set_fault(Error error) {
+  fault_ = error;
+  has_fault_ = error != Error::success;
+}
 
-  sim::LaunchResult result;
-  try {
-    result = journal.record([&](const sim::RunOptions& options) {
-      return device_.launch(function.code->module, *function.kernel, launch, options);
-    });
-  } catch (const std::exception& error) {
-    // The call that asked for the launch may have returned long ago.
-    fault_ = Error::launch_failure;
-    return journal.add_error(sim::short_name(function.kernel->name) + ": " + error.what());
-  }
+sim::Packet Gpu::packet_for(KernelLaunch kernel) {
+  const Function& function = kernel.function;
+  sim::RunOptions options = the<Journal>().launch_options();
+  options.cancel = &has_fault_;
+  const uint64_t barrier = kernel.cooperates ? new_grid_barrier(kernel.launch) : 0;
+  kernel.launch.grid_sync = barrier;
+  sim::KernelDispatch dispatch = device_.dispatch_for(function.code->module, *function.kernel,
+                                                      kernel.launch, std::move(options));
+  dispatch.on_end = [this, function, barrier](sim::LaunchResult result) {
+    report(function, std::move(result));
+    end_launch(barrier);
+  };
+  // The call that asked for the launch may have returned long ago.
+  const auto on_failure = [this, failed = function.kernel, barrier] {
+    try {
+      throw;
+    } catch (const std::exception& error) {
+      the<Journal>().add_error(sim::short_name(failed->name) + ": " + error.what());
+    }
+    set_fault(Error::launch_failure);
+    end_launch(barrier);
+  };
+  ++the<Journal>().unfinished_launches();
+  return {.action = std::move(dispatch), .on_failure = on_failure};
+}
+
+void Gpu::report(const Function& function, sim::LaunchResult result) {
+  Journal& journal = the<Journal>();
+  if (!result.cancelled) journal.count(result);
   if (result.findings.empty() && !result.fault) return;
 
-  if (result.fault) fault_ = error_for(*result.fault);
+  if (result.fault && !has_fault_) set_fault(error_for(*result.fault));
   const sim::Report report =
       function.code->locator.report_launch(*function.kernel, std::move(result));
   for (const sim::Diagnostic& diagnostic : report.diagnostics) journal.add_finding(diagnostic);
   if (report.faulted()) journal.add_fault(*report.run);
 }
 
-void Gpu::run_cooperatively(const Function& function, sim::Launch launch) {
+uint64_t Gpu::new_grid_barrier(const sim::Launch& launch) {
   const GridSync state{.workgroups = static_cast<uint32_t>(launch.workgroup_count())};
-  launch.grid_sync = with_device([&](sim::Device& device) {
-    const sim::Region& region = device.memory().allocate(sizeof state, "the grid's barrier");
+  return runtime().with_memory([&](sim::Memory& memory) {
+    const sim::Region& region = memory.allocate(sizeof state, "the grid's barrier");
     std::memcpy(region.host, &state, sizeof state);
     return region.base;
   });
-  run(function, launch);
-  with_device([&](sim::Device& device) { device.memory().free(launch.grid_sync); });
+}
+
+void Gpu::end_launch(uint64_t grid_barrier) {
+  if (grid_barrier != 0)
+    runtime().with_memory([&](sim::Memory& memory) { memory.free(grid_barrier); });
+  the<Journal>().end_launch();
 }
 
 }  // namespace gfxsim::hip

@@ -12,21 +12,12 @@
 namespace gfxsim::hip {
 
 /// A code object on the device.
-class LoadedCode {
- public:
+struct LoadedCode {
   LoadedCode(sim::Module loaded, std::string input)
       : module(std::move(loaded)), locator(std::move(input), *module.code) {}
 
-  /// A kernel that cannot loop cannot wait for anything.
-  bool may_loop(const sim::Kernel& kernel);
-
   sim::Module module;
   sim::Locator locator;
-  bool has_managed_variables = false;
-
- private:
-  std::mutex mutex_;
-  std::unordered_map<const sim::Kernel*, bool> loops_;
 };
 
 struct Function {
@@ -36,15 +27,20 @@ struct Function {
   const isa::Target& target() const { return code->module.code->target(); }
 };
 
-/// The simulated device, which does one thing at a time.
+/// A launch that has been found valid.
+struct KernelLaunch {
+  Function function;
+  sim::Launch launch;
+  bool cooperates = false;  // its workgroups may wait for each other at a grid-wide barrier
+};
+
+/// The simulated device, and what HIP adds to it: errors that last, and the journal's entries.
 class Gpu {
  public:
-  /// Calls `use` with the device, once no kernel is running.
-  template <class Use>
-  auto with_device(const Use& use) {
-    const std::scoped_lock lock(mutex_);
-    return use(device_);
-  }
+  Gpu();
+
+  sim::Runtime& runtime() { return device_.runtime(); }
+  std::shared_ptr<sim::Queue> new_queue() { return device_.new_queue(); }
 
   /// These run the constructors and the destructors of global variables too.
   sim::Module load(std::shared_ptr<const sim::CodeObject> code);
@@ -56,28 +52,31 @@ class Gpu {
   /// For the child of a fork, which leaves those to its parent.
   void forget_destructors() { has_destructors_ = false; }
 
-  /// Runs a valid launch, and tells the journal. After a fault nothing runs.
-  void run(const Function& function, const sim::Launch& launch);
-
-  /// The same for a launch whose workgroups may wait for each other at a grid-wide barrier.
-  void run_cooperatively(const Function& function, sim::Launch launch);
+  /// A packet that runs the launch and tells the journal, which counts it as unfinished until then.
+  /// A fault cancels all other launches.
+  sim::Packet packet_for(KernelLaunch kernel);
 
   /// The error that a fault left behind. It lasts until the device is reset.
   Error fault() const { return fault_; }
   void require_no_fault() const { require(fault_ == Error::success, fault_); }
-  void clear_fault() { fault_ = Error::success; }
+  void clear_fault() { set_fault(Error::success); }
 
   /// hipLimitStackSize, or 0 for the simulator's default.
   std::atomic<uint64_t> stack_bytes = 0;
 
  private:
   void finalize(const sim::Module& module);
+  void set_fault(Error error);
+  void report(const Function& function, sim::LaunchResult result);
+  uint64_t new_grid_barrier(const sim::Launch& launch);
+  void end_launch(uint64_t grid_barrier);
 
-  std::mutex mutex_;
   sim::Device device_;
+  std::mutex mutex_;                                             // for `to_finalize_`
   std::map<uint64_t, sim::Module, std::greater<>> to_finalize_;  // by base, so the latest first
   std::atomic<bool> has_destructors_ = false;
   std::atomic<Error> fault_ = Error::success;
+  std::atomic<bool> has_fault_ = false;
 };
 
 }  // namespace gfxsim::hip

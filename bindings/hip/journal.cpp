@@ -79,32 +79,31 @@ Ledger& open_ledger() {
 
 Journal::Journal() : ledger_(open_ledger()) {
   if (ledger_.magic == Ledger::kMagic) settings_ = unpack_settings(ledger_.settings);
+  launch_options_ = settings_.run;
+  const sim::RecordingOptions& recording = settings_.recording;
+  if (recording.trace) {
+    const auto sink = [this](std::string_view bytes) { write_trace(bytes); };
+    launch_options_.plugins.push_back(&tracer_.emplace(sink, recording.trace_filter));
+  }
+  if (recording.profile) {
+    const auto sink = [directory = recording.profile->parent_path()](const auto& profile) {
+      add_to_profile(directory, profile);
+    };
+    launch_options_.plugins.push_back(&profiler_.emplace(sink, recording.profiling));
+  }
 }
 
-sim::LaunchResult Journal::record(
-    const std::function<sim::LaunchResult(const sim::RunOptions&)>& launch) {
-  sim::RunOptions options = settings_.run;
-  sim::FileDescriptor blocks;
-  std::optional<sim::trace::Tracer> tracer;
-  if (settings_.recording.trace) {
-    // Processes take turns, so that each launch is in one piece.
-    blocks = lock_file(*settings_.recording.trace);
-    const auto sink = [&](std::string_view bytes) {
-      if (!blocks.write(std::as_bytes(std::span(bytes))))
-        sim::throw_system_error("cannot write to " + settings_.recording.trace->string());
-    };
-    options.plugins.push_back(&tracer.emplace(sink, settings_.recording.trace_filter));
-  }
-  std::optional<sim::profile::Profiler> profiler;
-  if (settings_.recording.profile) {
-    const auto sink = [&](const auto& profile) {
-      add_to_profile(settings_.recording.profile->parent_path(), profile);
-    };
-    options.plugins.push_back(&profiler.emplace(sink, settings_.recording.profiling));
-  }
-  sim::LaunchResult result = launch(options);
-  count(result);
-  return result;
+/// A process keeps the file from a launch's first block to its last, so that it is in one piece.
+void Journal::write_trace(std::string_view bytes) {
+  const std::filesystem::path& path = *settings_.recording.trace;
+  if (!trace_file_) trace_file_ = lock_file(path);
+  if (!trace_file_->write(std::as_bytes(std::span(bytes))))
+    sim::throw_system_error("cannot write to " + path.string());
+}
+
+void Journal::end_launch() {
+  trace_file_.reset();
+  --unfinished_launches();
 }
 
 void Journal::count(const sim::LaunchResult& result) {

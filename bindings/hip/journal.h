@@ -1,9 +1,10 @@
 #pragma once
 
-#include <functional>
+#include <optional>
 
 #include "bindings/hip/ledger.h"
 #include "bindings/hip/session.h"
+#include "sim/loader/input_file.h"
 
 namespace gfxsim::hip {
 
@@ -16,11 +17,17 @@ class Journal {
 
   const Settings& settings() const { return settings_; }
 
-  /// Calls `launch` with the session's options, and notes what it did. One thread at a time.
-  sim::LaunchResult record(const std::function<sim::LaunchResult(const sim::RunOptions&)>& launch);
+  /// The session's options, with the instruments that it asks for.
+  const sim::RunOptions& launch_options() const { return launch_options_; }
 
-  /// Each launch counts from its submission to its end. One that never ends is an error.
+  /// Each launch counts from its submission to `end_launch`. One that never ends is an error.
   std::atomic<uint64_t>& unfinished_launches() { return ledger_.totals.unfinished_launches; }
+
+  /// Adds a launch to the totals.
+  void count(const sim::LaunchResult& result);
+
+  /// For every launch, however it went. The runtime must be locked.
+  void end_launch();
 
   void add_target(const std::string& name);
   void add_finding(const sim::Diagnostic& diagnostic);
@@ -41,10 +48,14 @@ class Journal {
   void warn(const std::string& message);
 
  private:
-  void count(const sim::LaunchResult& result);
+  void write_trace(std::string_view bytes);
 
   Ledger& ledger_;
   Settings settings_;
+  sim::RunOptions launch_options_;
+  std::optional<sim::trace::Tracer> tracer_;
+  std::optional<sim::FileDescriptor> trace_file_;  // while a launch is writing to it
+  std::optional<sim::profile::Profiler> profiler_;
 };
 
 }  // namespace gfxsim::hip

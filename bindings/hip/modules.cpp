@@ -72,9 +72,9 @@ std::shared_ptr<LoadedCode> load_code(const sim::Bundle& bundle, const sim::Targ
       std::make_shared<std::vector<std::byte>>(entry.bytes.begin(), entry.bytes.end());
   const auto code = std::make_shared<const sim::CodeObject>(sim::read_code_object({copy, *copy}));
   const sim::Module module = the<Gpu>().load(code);
-  return the<Gpu>().with_device([&](sim::Device& device) {
+  return the<Gpu>().runtime().with_memory([&](const sim::Memory& memory) {
     for (const sim::Variable& variable : code->variables) {
-      const std::span bytes = bytes_of(variable, module, device.memory());
+      const std::span bytes = bytes_of(variable, module, memory);
       if (!bytes.empty()) the<Allocations>().add_variable(module.base + variable.address, bytes);
     }
     return std::make_shared<LoadedCode>(module, input);
@@ -231,9 +231,9 @@ const std::shared_ptr<LoadedCode>& Modules::code_of(Binary& binary) {
   for (const auto& [name, managed] : binary.managed) {
     const void* slot = variable_named(*binary.code, name, Error::invalid_symbol).address;
     const uint64_t address = address_of(managed.address);
-    std::memcpy(the<Allocations>().locate(slot, sizeof address, HostAccess::write), &address,
-                sizeof address);
-    binary.code->has_managed_variables = true;
+    const auto bytes = std::as_bytes(std::span(&address, 1));
+    std::byte* const host = the<Allocations>().locate(slot, bytes.size(), HostAccess::write);
+    the<Gpu>().runtime().fill({{address_of(slot), host}, bytes, {bytes.size()}});
   }
   return binary.code;
 }

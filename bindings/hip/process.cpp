@@ -14,11 +14,14 @@ std::atomic<int> calls_under_way = 0;
 /// taken.
 bool was_forked_while_busy = false;
 
+sim::Scheduler& scheduler() { return the<Gpu>().runtime().scheduler(); }
+
 [[gnu::constructor]] void start_runtime() {
   the<Journal>();  // before the program can change its environment or its user
-  pthread_atfork([] { the<Streams>().pause(); }, [] { the<Streams>().resume(); },
+  pthread_atfork([] { scheduler().before_fork(); }, [] { scheduler().after_fork_in_parent(); },
                  [] {
-                   was_forked_while_busy |= the<Streams>().resume() || calls_under_way != 0;
+                   was_forked_while_busy |=
+                       scheduler().after_fork_in_child() || calls_under_way != 0;
                    the<Gpu>().forget_destructors();
                  });
 }

@@ -15,7 +15,6 @@ namespace {
 using isa::Feature;
 using sim::kMaxBlockSize;
 
-constexpr int kClockKilohertz = 1'000'000;
 constexpr uint32_t kArchitecture = 0b0'1001'0111'1111'1111;  // no funnel shift, surfaces or nesting
 
 /// gfx90a is 9, 0, 10.
@@ -62,7 +61,7 @@ Properties shared_properties(const sim::TargetId& id) {
   p.maxGridSize[0] = INT_MAX;
   p.multiProcessorCount = kMultiprocessors;
   p.maxThreadsPerMultiProcessor = sim::kThreadsPerMultiprocessor;
-  p.clockRate = p.memoryClockRate = p.clockInstructionRate = kClockKilohertz;
+  p.clockRate = p.memoryClockRate = p.clockInstructionRate = sim::kClockKilohertz;
   p.memoryBusWidth = 256;
   p.l2CacheSize = 4 << 20;
   p.textureAlignment = p.texturePitchAlignment = 256;

@@ -1,11 +1,8 @@
 #include "bindings/hip/streams.h"
 
-#include <algorithm>
-#include <thread>
+#include <cstdlib>
 
 #include "bindings/hip/captures.h"
-#include "bindings/hip/gpu.h"
-#include "bindings/hip/journal.h"
 
 namespace gfxsim::hip {
 namespace {
@@ -13,14 +10,18 @@ namespace {
 constexpr uint64_t kLegacyStream = 1;
 constexpr uint64_t kPerThreadStream = 2;
 
-/// How long a call stays with work that may be waiting for its caller.
-constexpr std::chrono::milliseconds kPatience{50};
+sim::Packet packet_for(Work work) {
+  if (work.kernel) return the<Gpu>().packet_for(std::move(*work.kernel));
+  return {.action = std::move(work.action),
+          .after = std::move(work.after),
+          .on_failure = [function = work.function] { fail_later(function); }};
+}
 
-thread_local bool is_working = false;
-
-bool all_reached(const std::vector<Marker>& markers) {
-  return std::ranges::all_of(markers, [](const Marker& marker) {
-    return !marker.stream || marker.stream->finished >= marker.count;
+/// Handlers run in reverse, so this one comes before the destructors of what the program has made
+/// so far, which its unfinished work may need.
+void finish_at_exit() {
+  [[maybe_unused]] static const int once = std::atexit([] {
+    if (is_usable()) the<Streams>().finish();
   });
 }
 
@@ -35,111 +36,81 @@ std::shared_ptr<Stream> Streams::at(Handle stream) {
 
 void Streams::submit(Handle stream, Work work) {
   the<Gpu>().require_no_fault();
-  enqueue(at(stream), std::move(work));
+  enqueue(*at(stream), std::move(work));
 }
 
-Marker Streams::enqueue(const std::shared_ptr<Stream>& stream, Work work) {
-  if (the<Captures>().take(*stream, work)) return {};
-  if (work.kind == Work::Kind::kernel) ++the<Journal>().unfinished_launches();
-  Lock lock(mutex_);
-  add_implicit_waits(*stream, work.after);
-  const bool was_idle = stream->finished == stream->submitted;
-  const bool can_start = was_idle && all_reached(work.after);
-  Marker done{stream, ++stream->submitted};
-  if (was_idle) busy_.push_back(stream);
-
-  if (can_start && !work.may_wait_for_host) {
-    run_next(stream, work, lock);
-    if (!stream->waiting.empty()) start_thread(stream);
-    return done;
-  }
-  stream->waiting.push_back(std::move(work));
-  if (was_idle) start_thread(stream);
-  if (can_start) progress_.wait_for(lock, kPatience, [&] { return all_reached({done}); });
+Marker Streams::enqueue(const Stream& stream, Work work) {
+  if (the<Captures>().take(stream, work)) return {};
+  sim::Packet packet = packet_for(std::move(work));
+  Marker done = scheduler_.locked([&] { return enqueue_in_order(stream, std::move(packet)); });
+  scheduler_.start(done);
+  if (!done.holds()) finish_at_exit();
   return done;
 }
 
-// The null stream waits for every blocking stream, and they for it.
-void Streams::add_implicit_waits(const Stream& stream, std::vector<Marker>& markers) const {
-  for (const std::shared_ptr<Stream>& other : busy_) {
-    const bool one_is_null = (&stream == null_.get()) != (other == null_);
-    if (one_is_null && ((stream.flags | other->flags) & Stream::kNonBlocking) == 0) {
-      markers.push_back({other, other->submitted});
+// The null stream waits for every blocking stream, and they for it. A wait for finished work is
+// stated too, since the checks must hear of the order however soon that work happened to end.
+Marker Streams::enqueue_in_order(const Stream& stream, sim::Packet packet) {
+  const bool is_null = &stream == null_.get();
+  const bool is_blocking = !is_null && (stream.flags & Stream::kNonBlocking) == 0;
+  if (is_null) {
+    for (auto& [id, end] : std::exchange(unjoined_, {})) packet.after.push_back(std::move(end));
+  }
+  if (is_blocking) packet.after.push_back(null_->queue->end());
+  Marker done = scheduler_.enqueue(stream.queue, std::move(packet));
+  if (is_blocking) unjoined_[done.signal->id()] = done;
+  return done;
+}
+
+void Streams::forget_unjoined(const std::vector<Marker>& reached) {
+  scheduler_.locked([&] {
+    for (const Marker& marker : reached) {
+      const auto found = marker.signal ? unjoined_.find(marker.signal->id()) : unjoined_.end();
+      if (found != unjoined_.end() && found->second.value <= marker.value) unjoined_.erase(found);
     }
-  }
-}
-
-void Streams::run_next(const std::shared_ptr<Stream>& stream, const Work& work, Lock& lock) {
-  progress_.wait(lock, [&] { return all_reached(work.after); });
-  lock.unlock();
-  const bool was_working = std::exchange(is_working, true);
-  try {
-    if (work.run) work.run();
-  } catch (...) {
-    fail_later(work.function);
-  }
-  if (work.kind == Work::Kind::kernel) --the<Journal>().unfinished_launches();
-  is_working = was_working;
-  lock.lock();
-  if (++stream->finished == stream->submitted) std::erase(busy_, stream);
-  progress_.notify_all();
-}
-
-void Streams::start_thread(const std::shared_ptr<Stream>& stream) {
-  [[maybe_unused]] static const int drains_at_exit = std::atexit([] {
-    if (is_usable()) the<Streams>().finish();
   });
-  std::thread([this, stream] {
-    for (Lock lock(mutex_); !stream->waiting.empty(); stream->waiting.pop_front()) {
-      run_next(stream, stream->waiting.front(), lock);
-    }
-  }).detach();
 }
 
 std::vector<Marker> Streams::end_of(Handle stream) {
   const std::shared_ptr<Stream> found = at(stream);
   the<Captures>().forbid_waiting(*found);
-  const Lock lock(mutex_);
-  std::vector<Marker> markers{{found, found->submitted}};
-  if (found == null_) add_implicit_waits(*found, markers);
-  return markers;
+  return scheduler_.locked([&] {
+    std::vector<Marker> markers{found->queue->end()};
+    if (found != null_) return markers;
+    for (const auto& [id, end] : unjoined_) markers.push_back(end);
+    return markers;
+  });
 }
 
 bool Streams::have_passed(const std::vector<Marker>& markers) {
-  const Lock lock(mutex_);
+  const bool passed = scheduler_.query(markers);
+  if (passed) forget_unjoined(markers);
   the<Gpu>().require_no_fault();
-  return all_reached(markers);
+  return passed;
 }
 
 void Streams::wait_for(const std::vector<Marker>& markers) {
-  Lock lock(mutex_);
-  if (is_working && !all_reached(markers)) {
+  if (!scheduler_.is_inside_packet()) {
+    scheduler_.wait(markers);
+  } else if (!scheduler_.query(markers)) {
     throw Failure{Error::illegal_state, "a stream's callback may not wait for the device"};
   }
-  progress_.wait(lock, [&] { return all_reached(markers); });
+  forget_unjoined(markers);
   the<Gpu>().require_no_fault();
 }
 
 void Streams::synchronize(Handle stream) { wait_for(end_of(stream)); }
 
 void Streams::drain() {
-  if (is_working) return;
-  Lock lock(mutex_);
-  std::vector<Marker> markers;
-  markers.reserve(busy_.size());
-  for (const std::shared_ptr<Stream>& stream : busy_)
-    markers.push_back({stream, stream->submitted});
-  progress_.wait(lock, [&] { return all_reached(markers); });
+  if (scheduler_.is_inside_packet()) return;
+  scheduler_.wait_for_all();
+  scheduler_.locked(
+      [&] { std::erase_if(unjoined_, [](const auto& entry) { return entry.second.holds(); }); });
 }
 
 void Streams::finish() {
   is_exiting_ = true;
   drain();
-}
-
-bool Streams::resume() {
-  const Lock lock(mutex_, std::adopt_lock);
-  return !busy_.empty();
 }
 
 void Streams::synchronize_all() {
@@ -150,26 +121,22 @@ void Streams::synchronize_all() {
 void Streams::record(Handle event, Handle stream) {
   const std::shared_ptr<Event> found = events.at(event);
   const auto time = std::make_shared<Event::Clock::time_point>();
-  const std::shared_ptr<Stream> queue = at(stream);
-  Work work{.run = [time] { *time = Event::Clock::now(); }, .kind = Work::Kind::event};
-  const Event::Record record{enqueue(queue, std::move(work)), the<Captures>().point_of(*queue),
-                             time};
-  const Lock lock(mutex_);
-  found->record = record;
+  const std::shared_ptr<Stream> in = at(stream);
+  Work work{.action = sim::Command{[time] { *time = Event::Clock::now(); }}, .is_event = true};
+  const Event::Record record{enqueue(*in, std::move(work)), the<Captures>().point_of(*in), time};
+  scheduler_.locked([&] { found->record = record; });
 }
 
 std::optional<Event::Record> Streams::last_record(Handle event) {
   const std::shared_ptr<Event> found = events.at(event);
-  const Lock lock(mutex_);
-  return found->record;
+  return scheduler_.locked([&] { return found->record; });
 }
 
 void Streams::wait_for_event(Handle stream, Handle event) {
   const std::shared_ptr<Stream> found = at(stream);
   const std::optional<Event::Record> record = last_record(event);
   if (!record) return;
-  if (!record->capture)
-    return submit(stream, {.kind = Work::Kind::event, .after = {record->marker}});
+  if (!record->capture) return submit(stream, {.is_event = true, .after = {record->marker}});
   if (found != null_) return the<Captures>().join(*found, *record->capture);
   the<Captures>().forbid_waiting(*record->capture);
 }

@@ -1,31 +1,24 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
-#include <deque>
-#include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
 
 #include "bindings/hip/call.h"
+#include "bindings/hip/gpu.h"
 
 namespace gfxsim::hip {
 
-struct Stream;
-
 /// A point in a stream: so many pieces of its work.
-struct Marker {
-  std::shared_ptr<Stream> stream;
-  uint64_t count = 0;
-};
+using Marker = sim::Condition;
 
+/// What a call asks of a stream. A graph holds it, and each launch of that makes a packet of it.
 struct Work {
-  enum class Kind : uint8_t { other, kernel, event };
-
-  std::function<void()> run;
-  bool may_wait_for_host = false;
-  Kind kind = Kind::other;
+  decltype(sim::Packet::action) action;  // unless it is a kernel
+  std::optional<KernelLaunch> kernel;
+  bool is_event = false;  // it records an event or waits for one
   std::vector<Marker> after;
   const char* function = current_function;
 };
@@ -42,11 +35,7 @@ struct Stream {
   unsigned flags = 0;
   int priority = 0;
   uint64_t id = address_of(new_handle());
-
-  // These belong to `Streams`.
-  std::deque<Work> waiting;
-  uint64_t submitted = 0;
-  uint64_t finished = 0;
+  std::shared_ptr<sim::Queue> queue = the<Gpu>().new_queue();
 };
 
 struct Event {
@@ -63,8 +52,7 @@ struct Event {
   std::optional<Record> record;  // belongs to `Streams`
 };
 
-/// Orders work. Most of it runs at once on the thread that submits it, which is fast and
-/// repeatable. A stream has a thread only while it holds work that waits for something.
+/// Gives each stream's work to its queue, with the waits that HIP implies between streams.
 class Streams {
  public:
   Handles<Stream> handles;
@@ -85,10 +73,6 @@ class Streams {
   /// The same when the program ends.
   void finish();
 
-  /// Holds all streams still across a fork. `resume` says whether any has unfinished work.
-  void pause() { mutex_.lock(); }
-  bool resume();
-
   /// Whether the program has ended, and so will signal nothing more.
   bool is_exiting() const { return is_exiting_; }
 
@@ -102,18 +86,17 @@ class Streams {
   void wait_for_event(Handle stream, Handle event);
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
+  Marker enqueue(const Stream& stream, Work work);
+  Marker enqueue_in_order(const Stream& stream, sim::Packet packet);
+  void forget_unjoined(const std::vector<Marker>& reached);
 
-  Marker enqueue(const std::shared_ptr<Stream>& stream, Work work);
-  void add_implicit_waits(const Stream& stream, std::vector<Marker>& markers) const;
-  void run_next(const std::shared_ptr<Stream>& stream, const Work& work, Lock& lock);
-  void start_thread(const std::shared_ptr<Stream>& stream);
-
-  std::atomic<bool> is_exiting_ = false;
-  std::mutex mutex_;
-  std::condition_variable progress_;
+  sim::Scheduler& scheduler_ = the<Gpu>().runtime().scheduler();
   std::shared_ptr<Stream> null_ = std::make_shared<Stream>();
-  std::vector<std::shared_ptr<Stream>> busy_;
+  std::atomic<bool> is_exiting_ = false;
+
+  /// The end of each blocking stream's work, by its signal's id, until the null stream or the host
+  /// has waited for it. The scheduler's lock guards it, and the records of events.
+  std::map<uint64_t, Marker> unjoined_;
 };
 
 }  // namespace gfxsim::hip

@@ -31,7 +31,7 @@ class Jit {
   Jit(BlockSource& program, const FrameLayout& layout, const Options& options);
   ~Jit();
 
-  /// Of the same program again. No wave may be running.
+  /// Of another launch of the program. No wave may be running, though some may be paused.
   void begin_launch(uint64_t workgroups);
 
   /// The block's code, if it has any or this run is the one that makes it worth compiling.

@@ -86,10 +86,7 @@ uint64_t hidden_value(std::string_view kind, const Launch& launch, uint64_t dyna
 }
 
 void grow(std::vector<std::byte>& segment, uint64_t size) {
-  if (size > kMaxArgumentBytes) {
-    throw InputError("the kernel's arguments take {} bytes, and the limit is {}", size,
-                     kMaxArgumentBytes);
-  }
+  validate_argument_bytes(size);
   if (size > segment.size()) segment.resize(size);
 }
 
@@ -113,6 +110,13 @@ uint64_t take_lds(ArgumentSegment& segment, uint64_t size, uint64_t alignment) {
 }
 
 }  // namespace
+
+void validate_argument_bytes(uint64_t size) {
+  if (size > kMaxArgumentBytes) {
+    throw InputError("the kernel's arguments take {} bytes, and the limit is {}", size,
+                     kMaxArgumentBytes);
+  }
+}
 
 void validate_arguments(std::span<const Argument> arguments, const Kernel& kernel) {
   if (!kernel.metadata.lists_parameters()) return;

@@ -11,6 +11,9 @@ namespace gfxsim::sim {
 
 inline constexpr uint64_t kMaxArgumentBytes = 1 << 20;
 
+/// Throws InputError if they are too many.
+void validate_argument_bytes(uint64_t size);
+
 /// Throws InputError, with the kernel's signature, unless the arguments fit its parameters.
 void validate_arguments(std::span<const Argument> arguments, const Kernel& kernel);
 

@@ -1,25 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <string_view>
 
-#include "sim/loader/code_object.h"
-#include "sim/plugin/result.h"
-#include "sim/runtime/dispatcher.h"
 #include "sim/runtime/launch.h"
-#include "sim/runtime/options.h"
-#include "sim/services/services.h"
-#include "sim/state/memory.h"
+#include "sim/runtime/runtime.h"
 
 namespace gfxsim::sim {
-
-/// A code object in a device's memory.
-struct Module {
-  std::shared_ptr<const CodeObject> code;
-  uint64_t base = 0;  // the guest address of ELF address 0
-};
 
 /// A constructor or a destructor was cancelled.
 class Cancelled : public std::runtime_error {
@@ -27,43 +15,46 @@ class Cancelled : public std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-/// A simulated GPU: the one interface under every front end. It takes its target from the code that
-/// it runs, and serves one host thread at a time.
+/// A runtime with one agent, and what a client needs that works from a kernel's metadata: it checks
+/// launches, lays out their arguments, and runs the constructors of global variables.
 class Device {
  public:
-  Device();
+  Runtime& runtime() { return runtime_; }
+  std::shared_ptr<Queue> new_queue() { return runtime_.scheduler().new_queue(agent_); }
 
-  /// Buffers are allocated, filled, read and freed here.
-  Memory& memory() { return memory_; }
+  /// Without a lock, so only for a client that uses no queue and one thread at a time.
+  Memory& memory() { return runtime_.idle_memory(); }
 
-  /// Places the segments, relocates them, and runs any constructors of global variables. Those obey
-  /// the engine, the limit and the flag of `options`, and are neither checked nor recorded. Throws
-  /// InputError if one faults, or Cancelled, and then leaves nothing behind.
+  /// Loads the code, and runs any constructors of global variables. Those obey the engine, the
+  /// limit and the flag of `options`, and are neither checked nor recorded. Throws InputError if
+  /// one faults, or Cancelled, and then leaves nothing behind.
   Module load(std::shared_ptr<const CodeObject> code, const RunOptions& options = {});
 
   /// Runs any destructors in the same way, after the module's last launch.
   void finalize(const Module& module, const RunOptions& options = {});
 
   /// Frees its code and its variables.
-  void unload(const Module& module);
+  void unload(const Module& module) { runtime_.unload(module); }
 
-  /// Runs one of the module's kernels to its end or its first fault. Throws InputError, before
-  /// anything runs, if the launch is not valid. What it prints goes to `stdout` and `stderr`.
+  /// What a queue needs to run one of the module's kernels. Throws InputError if the launch is not
+  /// valid. What the kernel prints will go to `stdout` and `stderr`.
+  KernelDispatch dispatch_for(const Module& module, const Kernel& kernel, const Launch& launch,
+                              RunOptions options = {}) const;
+
+  /// Runs that on a queue of its own, to its end or its first fault.
+  LaunchResult run(KernelDispatch dispatch);
+
   LaunchResult launch(const Module& module, const Kernel& kernel, const Launch& launch,
-                      const RunOptions& options = {});
+                      const RunOptions& options = {}) {
+    return run(dispatch_for(module, kernel, launch, options));
+  }
 
  private:
-  void place_segments(const Module& module);
   void run_alone(const Module& module, const Kernel& kernel, std::string_view role,
                  const RunOptions& options);
 
-  Memory memory_;
-  const Region& queue_;
-  const Region& packet_;
-  const Region& arguments_;
-  Services services_{memory_};
-  Dispatcher dispatcher_{memory_};
-  uint64_t launch_count_ = 0;
+  Runtime runtime_;
+  Agent& agent_ = runtime_.add_agent();
 };
 
 }  // namespace gfxsim::sim

@@ -1,131 +1,234 @@
 #include "sim/runtime/dispatcher.h"
 
 #include <algorithm>
-#include <list>
-#include <optional>
 
-#include "sim/plugin/plugin.h"
-#include "sim/runtime/scheduler.h"
-#include "sim/state/threads.h"
+#include "sim/lowering/lower.h"
+#include "sim/state/host_float.h"
 
 namespace gfxsim::sim {
 namespace {
 
-constexpr size_t kMostKept = 128;
-constexpr size_t kMostKeptInstructions = 1 << 19;  // in all but the latest kernel
+constexpr uint64_t kMostNeighbours = 32;
 
-/// Only the latest few kernels keep room for a workgroup that is larger than this.
-constexpr size_t kMostKeptWhole = 4;
-constexpr uint64_t kLargeGroupBytes = 2 << 20;
+/// For all parked workgroups. Like the hardware's occupancy, it bounds how many can wait on each
+/// other. Shadows have their own share, so that turning a check on seldom changes that number.
+constexpr MemoryUse kParking{.state = 28 << 20, .shadows = 112 << 20};
 
-/// A launch of fewer wave instructions is over before a second thread could help.
-constexpr uint64_t kWorthThreads = 10'000;
+/// A launch has stalled after this many turns in which no workgroup ends.
+constexpr unsigned kMostFruitlessTurns = 256;
 
-/// What lowered code, compiled code and the room for a workgroup depend on.
-auto identity_of(const Dispatch& dispatch, const RunOptions& options) {
-  return std::tuple(dispatch.entry, dispatch.kernel_object, dispatch.cluster, dispatch.block,
-                    dispatch.lds_bytes, dispatch.scratch_bytes, options.engine, options.checks,
-                    options.max_instructions, options.keeps_registers, options.exact_loads,
-                    options.plugins);
+/// A thread looks whether others are waiting after this many workgroups, or fewer long turns.
+constexpr int kGroupsInQuantum = 64;
+constexpr int kGroupsForLongTurn = 16;
+
+std::vector<Finding> with_texts(std::vector<Finding> findings, const LoweringContext& context) {
+  const auto text_at = [&](const Place& place) {
+    return describe_instruction(context, context.entry + place.offset);
+  };
+  for (Finding& finding : findings) {
+    finding.instruction = text_at(finding.place);
+    if (auto& producer = finding.producer) producer->instruction = text_at(producer->place);
+  }
+  return findings;
 }
-using Identity = decltype(identity_of({}, {}));
-
-struct PreparedKernel {
-  PreparedKernel(Dispatch first, const Memory& memory, const RunOptions& options,
-                 const Plugins& plugins)
-      : dispatch(std::move(first)),
-        identity(identity_of(dispatch, options)),
-        launch(dispatch, memory, options, plugins) {}
-
-  Dispatch dispatch;
-  Identity identity;
-  LaunchState launch;
-  std::deque<ResidentGroup> residents;
-  std::optional<uint64_t> group_instructions;  // the mean in its last launch
-};
 
 }  // namespace
 
-struct Dispatcher::State {
-  CheckPlugins checks;
-  std::list<PreparedKernel> kept;  // the latest first
-  std::optional<Threads> threads;
-
-  void forget_oldest() {
-    size_t instructions = 0;
-    auto end = std::next(kept.begin());
-    for (size_t count = 1; end != kept.end() && count < kMostKept; ++end, ++count) {
-      instructions += end->launch.program.instruction_count();
-      if (instructions > kMostKeptInstructions) break;
-    }
-    kept.erase(end, kept.end());
-    if (kept.size() <= kMostKeptWhole) return;
-    std::deque<ResidentGroup>& residents = std::next(kept.begin(), kMostKeptWhole)->residents;
-    const auto is_large = [](const auto& group) {
-      const auto [state, shadows] = group.footprint();
-      return state + shadows > kLargeGroupBytes;
-    };
-    if (std::ranges::any_of(residents, is_large)) residents.clear();
+Dispatcher::Dispatcher(LaunchState& launch, std::deque<ResidentGroup>& residents,
+                       const RunOptions& options)
+    : launch_(launch),
+      finished_(options.finished_workgroups),
+      cancel_(options.cancel),
+      most_neighbours_(std::clamp<uint64_t>(kParking.state / ResidentGroup::footprint(launch).state,
+                                            1, kMostNeighbours)),
+      end_(launch.initial.workgroup_count()),
+      residents_(residents) {
+  for (ResidentGroup& group : residents) {
+    group.begin_launch();
+    vacant_.push_back(&group);
   }
-
-  unsigned thread_count(const PreparedKernel& kernel, const RunOptions& options,
-                        const Plugins& plugins) {
-    const uint64_t groups = kernel.launch.initial.workgroup_count();
-    const bool is_short =
-        kernel.group_instructions && *kernel.group_instructions < kWorthThreads / groups;
-    if (options.threads == 1 || groups == 1 || is_short) return 1;
-    if (plugins.needs.one_thread) return 1;
-    if (!threads) threads.emplace();
-    return std::min<uint64_t>(threads->count_for(options.threads), groups);
-  }
-};
-
-Dispatcher::Dispatcher(const Memory& memory) : memory_(memory), state_(std::make_unique<State>()) {}
-Dispatcher::~Dispatcher() = default;
-
-void Dispatcher::forget_code() { state_->kept.clear(); }
-
-LaunchResult Dispatcher::run(const Dispatch& dispatch, const RunOptions& options) {
-  const Plugins plugins(options, state_->checks);
-  for (Plugin* plugin : plugins.all) plugin->begin(dispatch);
-  LaunchResult result = run(dispatch, options, plugins);
-  for (Plugin* plugin : plugins.all) plugin->end(dispatch, result);
-  return result;
 }
 
-LaunchResult Dispatcher::run(const Dispatch& dispatch, const RunOptions& options,
-                             const Plugins& plugins) {
-  // It is out of the list while it runs, and goes back only after a clean end.
-  std::list<PreparedKernel>& kept = state_->kept;
-  std::list<PreparedKernel> running;
-  const auto found =
-      std::ranges::find(kept, identity_of(dispatch, options), &PreparedKernel::identity);
-  if (found == kept.end() || plugins.needs.own_code) {
-    running.emplace_back(dispatch, memory_, options, plugins);
-  } else {
-    running.splice(running.end(), kept, found);
-    running.front().dispatch = dispatch;
-    running.front().launch.begin_again();
-  }
+void Dispatcher::begin_round() {
+  is_round_over_ = false;
+  for (ResidentGroup& group : residents_) group.forget_freed_regions();
+}
 
-  PreparedKernel& kernel = running.front();
-  if (dispatch.cooperative) {
-    kernel.launch.gds.sync(0).reset(kernel.launch.initial.workgroup_count() - 1);
+void Dispatcher::work(const IsContended& is_contended) {
+  try {
+    take_turns(is_contended);
+  } catch (...) {
+    // The other threads may be waiting for this one's workgroup.
+    is_round_over_ = true;
+    throw;
   }
-  const unsigned threads = state_->thread_count(kernel, options, plugins);
-  LaunchResult result = run_workgroups(
-      kernel.launch, kernel.residents, options,
-      [&](const auto& work) { threads == 1 ? work() : state_->threads->run(threads, work); });
+}
 
-  // GDS must start empty.
-  if (!result.fault && !result.cancelled && kernel.launch.gds.is_fresh() &&
-      !kernel.launch.program.has_transient_blocks() && !plugins.needs.own_code) {
-    kernel.group_instructions = result.wave_instructions / kernel.launch.initial.workgroup_count();
-    while (kernel.residents.size() > threads) kernel.residents.pop_back();
-    kept.splice(kept.begin(), running);
-    state_->forget_oldest();
+bool Dispatcher::is_finished() const {
+  return cancelled_ || (paused_.empty() && parked_.empty() && next_ >= end_);
+}
+
+LaunchResult Dispatcher::result() const {
+  Tally total;
+  for (const ResidentGroup& group : residents_) total.add(group.tally());
+  return {.wave_instructions = total.issued.instructions,
+          .nop_wait_states = total.issued.nop_wait_states,
+          .issue_cycles = total.issued.cycles,
+          .approximate = launch_.program.approximate(),
+          .findings = with_texts(total.findings(), launch_.program.context()),
+          .fault = fault_,
+          .cancelled = cancelled_};
+}
+
+void Dispatcher::take_turns(const IsContended& is_contended) {
+  const DefaultHostFloat host_float;
+  Claim own;
+  int quantum = kGroupsInQuantum;
+  for (Turn turn = first_turn(own); turn.group != nullptr;) {
+    ResidentGroup& group = *turn.group;
+    if (cancel_ != nullptr && cancel_->load(std::memory_order_relaxed)) [[unlikely]] {
+      cancelled_ = true;
+      return;
+    }
+    if (group.state().ordinal >= end_) {
+      turn = next_turn(own, &group);
+    } else if (group.take_turn(turn.share)) {
+      finish(group);
+      turn = next_turn(own, &group);
+      --quantum;
+    } else {
+      turn = park(own, turn);
+      quantum -= kGroupsForLongTurn;
+    }
+
+    if (quantum <= 0) {
+      quantum = kGroupsInQuantum;
+      if (is_contended()) is_round_over_ = true;
+    }
+    if (turn.group != nullptr && is_round_over_.load(std::memory_order_relaxed)) {
+      const std::scoped_lock lock(mutex_);
+      return paused_.push_back({own, turn});
+    }
   }
-  return result;
+}
+
+Dispatcher::Turn Dispatcher::first_turn(Claim& own) {
+  if (is_round_over_) return {};
+  if (const std::scoped_lock lock(mutex_); !paused_.empty()) {
+    const Pause pause = paused_.front();
+    paused_.erase(paused_.begin());
+    own = pause.claim;
+    return pause.turn;
+  }
+  return next_turn(own, nullptr);
+}
+
+/// `vacant` is the room that this thread's last workgroup has left, if any.
+Dispatcher::Turn Dispatcher::next_turn(Claim& own, ResidentGroup* vacant) {
+  if (vacant != nullptr && !any_parked_.load(std::memory_order_relaxed)) {
+    if (const auto ordinal = claim(own, neighbours_after(vacant->state()))) {
+      vacant->start(*ordinal);
+      return {vacant};
+    }
+  }
+  const std::scoped_lock lock(mutex_);
+  if (vacant != nullptr) vacant_.push_back(vacant);
+  if (parked_.empty() || !own.empty()) {
+    if (const Turn newcomer = admit(own); newcomer.group != nullptr) return newcomer;
+  }
+  return parked_.empty() ? Turn{} : resume();
+}
+
+/// Takes `count` more if the thread has none left.
+std::optional<uint64_t> Dispatcher::claim(Claim& own, uint64_t count) {
+  if (own.empty()) {
+    own.next = next_.fetch_add(count, std::memory_order_relaxed);
+    own.end = own.next + count;
+  }
+  if (own.next < end_.load(std::memory_order_relaxed)) return own.next++;
+  own = {};
+  return std::nullopt;
+}
+
+/// Neighbours on one thread keep their memory in its cache, unless they wait for each other.
+uint64_t Dispatcher::neighbours_after(const Workgroup& last) const {
+  const uint64_t left = launch_.initial.workgroup_count() - last.ordinal;
+  return last.polled ? 1 : std::clamp<uint64_t>(left / 1024, 1, most_neighbours_);
+}
+
+Dispatcher::Turn Dispatcher::park(Claim& own, const Turn& turn) {
+  const std::scoped_lock lock(mutex_);
+  if (++fruitless_turns_ % kMostFruitlessTurns == 0) {
+    // It may be waiting for the host, or for a paused workgroup that no thread has come to take.
+    if (!has_stalled_ || !paused_.empty()) is_round_over_ = true;
+    has_stalled_ = true;
+  }
+  note_wait(turn.group->state());
+
+  parked_.push_back(turn.group);
+  const MemoryUse use = turn.group->footprint();
+  parked_use_ = {parked_use_.state + use.state, parked_use_.shadows + use.shadows};
+  any_parked_ = true;
+  // A workgroup that is merely long brings in one more for each cycle of turns, not for each turn.
+  const bool wants_company = turn.group->state().polled || turn.is_oldest;
+  if (!own.empty() || (wants_company && has_room_for(use))) {
+    if (const Turn newcomer = admit(own); newcomer.group != nullptr) return newcomer;
+  }
+  return resume();
+}
+
+/// After a fault, earlier workgroups go on, so that the lowest fault is reported whatever the
+/// threads did. A wave that only waits in vain for a faulted one is not the cause.
+void Dispatcher::finish(const ResidentGroup& group) {
+  if (finished_ != nullptr) finished_->fetch_add(1, std::memory_order_relaxed);
+  if (fruitless_turns_.load(std::memory_order_relaxed) != 0) fruitless_turns_ = 0;
+  if (!group.fault() && group.state().waited_until == 0) return;
+  const std::scoped_lock lock(mutex_);
+  note_wait(group.state());
+  if (!group.fault()) return;
+  const uint64_t ordinal = group.state().ordinal;
+  const std::pair rank{group.fault()->kind == FaultKind::instruction_limit, ordinal};
+  end_ = std::min(end_.load(), ordinal);
+  if (fault_ && fault_rank_ < rank) return;
+  fault_ = group.fault();
+  fault_rank_ = rank;
+}
+
+/// A cluster and a cooperative launch are promised that all their workgroups run together.
+bool Dispatcher::has_room_for(MemoryUse another) const {
+  return launch_.dispatch.cooperative || parked_.size() <= launch_.initial.cluster_size() ||
+         (parked_use_.state + another.state <= kParking.state &&
+          parked_use_.shadows + another.shadows <= kParking.shadows);
+}
+
+Dispatcher::Turn Dispatcher::admit(Claim& own) {
+  const std::optional<uint64_t> ordinal = claim(own);
+  if (!ordinal) return {};
+  if (vacant_.empty()) vacant_.push_back(&residents_.emplace_back(launch_));
+  ResidentGroup* group = vacant_.back();
+  vacant_.pop_back();
+  group->start(*ordinal);
+  return {group};
+}
+
+/// The oldest gets as much time as the rest together, as its first wave does within it.
+Dispatcher::Turn Dispatcher::resume() {
+  ResidentGroup* group = parked_.front();
+  parked_.erase(parked_.begin());
+  const MemoryUse use = group->footprint();
+  parked_use_ = {parked_use_.state - use.state, parked_use_.shadows - use.shadows};
+  any_parked_ = !parked_.empty();
+  const bool is_oldest = std::ranges::all_of(parked_, [&](const ResidentGroup* other) {
+    return other->state().ordinal > group->state().ordinal;
+  });
+  return {group, is_oldest ? static_cast<unsigned>(parked_.size()) + 1 : 1, is_oldest};
+}
+
+/// The round ends, so that the launch can be held back until that time has really come.
+void Dispatcher::note_wait(const Workgroup& group) {
+  if (group.waited_until <= waited_until_) return;
+  waited_until_ = group.waited_until;
+  is_round_over_ = has_stalled_ = true;
 }
 
 }  // namespace gfxsim::sim

@@ -13,12 +13,6 @@ namespace {
 
 using isa::Feature;
 
-/// Firmware that preloads arguments skips the prologue that would otherwise load them.
-unsigned skipped_prologue(const Dispatch& dispatch) {
-  const bool has_prologue = dispatch.target->generation < isa::Generation::gfx12_5;
-  return dispatch.descriptor.preload_length != 0 && has_prologue ? 256 : 0;
-}
-
 uint32_t volume(const Extent& size) { return size[0] * size[1] * size[2]; }
 
 Extent position(uint64_t ordinal, const Extent& size) {
@@ -30,11 +24,16 @@ Extent position(uint64_t ordinal, const Extent& size) {
 
 }  // namespace
 
+uint64_t first_address(const Dispatch& dispatch) {
+  // Firmware that preloads arguments skips the prologue that would otherwise load them.
+  const bool has_prologue = dispatch.target->generation < isa::Generation::gfx12_5;
+  return dispatch.entry + (dispatch.descriptor.preload_length != 0 && has_prologue ? 256 : 0);
+}
+
 InitialState::InitialState(const Dispatch& dispatch, const Memory& memory, FrameLayout layout)
     : dispatch_(dispatch),
       kernel_(dispatch.descriptor),
       layout_(layout),
-      entry_(dispatch.entry + skipped_prologue(dispatch)),
       id_rows_(dispatch.target->has(Feature::packed_workitem_ids) ? 1 : kernel_.workitem_id_count) {
   read_dispatch(memory);
 }
@@ -67,10 +66,12 @@ void InitialState::load_user_sgprs(const Memory& memory) {
 
   const Region* arguments = memory.find(dispatch_.kernarg);
   for (unsigned i = 0; i < kernel_.preload_length; ++i) {
-    const unsigned offset = 4 * (kernel_.preload_offset + i);
+    const uint64_t address = dispatch_.kernarg + 4 * (kernel_.preload_offset + i);
     uint32_t word = 0;
-    if (arguments != nullptr && offset < arguments->size)
-      std::memcpy(&word, arguments->host + offset, 4);
+    if (arguments != nullptr && address - arguments->base < arguments->size) {
+      const std::span rest = arguments->bytes().subspan(address - arguments->base);
+      std::memcpy(&word, rest.data(), std::min(rest.size(), sizeof word));
+    }
     load(true, word, 1);
   }
 }

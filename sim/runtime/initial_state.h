@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/runtime/dispatcher.h"
+#include "sim/plugin/dispatch.h"
 #include "sim/state/frame.h"
 #include "sim/state/inputs.h"
 #include "sim/state/workgroup.h"
@@ -12,6 +12,9 @@
 namespace gfxsim::sim {
 
 using Extent = std::array<uint32_t, 3>;
+
+/// Where the waves of a dispatch start, which may be after the kernel's entry.
+uint64_t first_address(const Dispatch& dispatch);
 
 /// The registers that the launch ABI gives each wave, worked out once for the whole launch.
 class InitialState {
@@ -21,7 +24,6 @@ class InitialState {
   /// Again, if the grid or the arguments have changed.
   void read_dispatch(const Memory& memory);
 
-  uint64_t entry() const { return entry_; }
   uint64_t workgroup_count() const { return uint64_t{grid_[0]} * grid_[1] * grid_[2]; }
   unsigned cluster_size() const;
 
@@ -53,7 +55,6 @@ class InitialState {
   const Dispatch& dispatch_;
   const KernelDescriptor& kernel_;
   FrameLayout layout_;
-  uint64_t entry_;
   Extent grid_;
   unsigned id_rows_;
   std::array<uint32_t, slot::kRegistersEnd> scalars_{};

@@ -4,6 +4,7 @@
 
 #include "isa/error.h"
 #include "sim/runtime/argument_segment.h"
+#include "sim/runtime/packet.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::sim {
@@ -36,6 +37,7 @@ void validate_block(const Launch::Extent& block, const Kernel& kernel) {
 }
 
 void validate_grid(const Launch& launch, const Kernel& kernel, const isa::Target& target) {
+  const Launch::Extent grid = launch.grid();
   for (size_t axis = 0; axis < 3; ++axis) {
     const char name = kAxisNames[axis];
     if (launch.work_items[axis] == 0) throw InputError("the grid is empty along {}", name);
@@ -45,12 +47,12 @@ void validate_grid(const Launch& launch, const Kernel& kernel, const isa::Target
     // TTMP7 holds the ids along Y and Z in 16 bits each.
     const bool narrow = axis > 0 && target.has(isa::Feature::architected_ids);
     const uint32_t limit = std::min(kernel.metadata.max_workgroups[axis], narrow ? 1U << 16 : ~0U);
-    if (launch.grid()[axis] > limit) {
+    if (grid[axis] > limit) {
       throw InputError("the grid is too large: {} on {} allows {} workgroups along {}",
                        short_name(kernel.name), target.name, limit, name);
     }
   }
-  if (launch.workgroup_count() > kMaxWorkgroups) {
+  if (saturating_volume(grid) > kMaxWorkgroups) {
     throw InputError("the grid is too large: it may have {} workgroups", kMaxWorkgroups);
   }
 }
@@ -58,7 +60,9 @@ void validate_grid(const Launch& launch, const Kernel& kernel, const isa::Target
 void validate_cluster(const Launch& launch, const Kernel& kernel) {
   constexpr uint64_t kMaxClusterSize = 16;
   const auto [x, y, z] = kernel.metadata.cluster;
-  if (const uint64_t size = saturating_volume({x, y, z}); size == 0 || size > kMaxClusterSize) {
+  const uint64_t size = saturating_volume({x, y, z});
+  if (size == 1) return;
+  if (size == 0 || size > kMaxClusterSize) {
     throw InputError("{} asks for a cluster of {},{},{}, and a cluster has 1 to {} workgroups",
                      short_name(kernel.name), x, y, z, kMaxClusterSize);
   }
@@ -76,8 +80,15 @@ uint64_t max_wave_scratch_bytes(const isa::Target& target) {
   return ((1 << 13) - 1) * 1024;
 }
 
-void validate_lds(const Launch& launch, const Kernel& kernel, const isa::Target& target) {
-  const uint64_t lds = lay_out_arguments(launch, kernel).lds_bytes;
+void validate_scratch_bytes(uint64_t bytes, const Kernel& kernel, const isa::Target& target) {
+  const uint64_t limit = max_wave_scratch_bytes(target) / kernel.descriptor.wave_size;
+  if (bytes > limit) {
+    throw InputError("the launch needs more scratch than the {} bytes that {} gives a work-item",
+                     limit, target.name);
+  }
+}
+
+void validate_lds(uint64_t lds, const Kernel& kernel, const isa::Target& target) {
   if (lds > target.lds_bytes) {
     throw InputError("the launch needs {} bytes of LDS ({} of them static), and {} has {}", lds,
                      kernel.descriptor.lds_bytes, target.name, target.lds_bytes);
@@ -106,16 +117,31 @@ void validate(const Launch& launch, const Kernel& kernel, const isa::Target& tar
   validate_block(launch.block, kernel);
   validate_grid(launch, kernel, target);
   validate_cluster(launch, kernel);
-  validate_lds(launch, kernel, target);
+  validate_lds(lay_out_arguments(launch, kernel).lds_bytes, kernel, target);
   validate_scratch(launch, kernel, target);
 }
 
-void validate_scratch(const Launch& launch, const Kernel& kernel, const isa::Target& target) {
-  const uint64_t limit = max_wave_scratch_bytes(target) / kernel.descriptor.wave_size;
-  if (launch.stack_bytes > limit || scratch_bytes(launch, kernel.descriptor) > limit) {
-    throw InputError("the launch needs more scratch than the {} bytes that {} gives a work-item",
-                     limit, target.name);
+void validate(const KernelDispatch& dispatch) {
+  const Kernel& kernel = *dispatch.kernel;
+  const isa::Target& target = dispatch.module.code->target();
+  Launch shape;
+  std::ranges::copy(dispatch.work_items, shape.work_items.begin());
+  std::ranges::copy(dispatch.block, shape.block.begin());
+  if (const uint64_t size = saturating_volume(shape.block); size == 0 || size > kMaxBlockSize) {
+    throw InputError("a workgroup has 1 to {} work-items, so the block cannot be {}", kMaxBlockSize,
+                     fmt::join(shape.block, ","));
   }
+  validate_grid(shape, kernel, target);
+  validate_cluster(shape, kernel);
+  validate_lds(dispatch.lds_bytes, kernel, target);
+  validate_scratch_bytes(dispatch.scratch_bytes, kernel, target);
+  if (const auto* bytes = std::get_if<std::vector<std::byte>>(&dispatch.arguments))
+    validate_argument_bytes(bytes->size());
+}
+
+void validate_scratch(const Launch& launch, const Kernel& kernel, const isa::Target& target) {
+  validate_scratch_bytes(launch.stack_bytes.value_or(0), kernel, target);  // so that no sum wraps
+  validate_scratch_bytes(scratch_bytes(launch, kernel.descriptor), kernel, target);
 }
 
 uint64_t scratch_bytes(const Launch& launch, const KernelDescriptor& descriptor) {

@@ -12,6 +12,8 @@
 
 namespace gfxsim::sim {
 
+struct KernelDispatch;
+
 struct ValueArgument {
   std::vector<std::byte> bytes;
 };
@@ -53,7 +55,10 @@ struct Launch {
 /// of pointers do not matter, so a caller can ask before it fills any buffer.
 void validate(const Launch& launch, const Kernel& kernel, const isa::Target& target);
 
-/// The part of that which concerns scratch.
+/// The same for a packet, which need only be one that the hardware could run.
+void validate(const KernelDispatch& dispatch);
+
+/// The part of those which concerns scratch.
 void validate_scratch(const Launch& launch, const Kernel& kernel, const isa::Target& target);
 
 /// The scratch memory of one work-item.

@@ -2,6 +2,7 @@
 
 #include "isa/error.h"
 #include "sim/lowering/lower.h"
+#include "sim/runtime/launch.h"
 #include "sim/runtime/resident_group.h"
 #include "sim/state/host_float.h"
 
@@ -35,7 +36,7 @@ struct LoneWave::State {
         launch(dispatch, memory, options, {options, plugins}),
         code_end(dispatch.entry + context().code_at(dispatch.entry).size_bytes()) {
     group.start(0);
-    wave().pc = launch.initial.entry();
+    wave().pc = first_address(dispatch);
   }
 
   const LoweringContext& context() const { return launch.program.context(); }
@@ -137,7 +138,7 @@ void LoneWave::set(std::string_view name, uint64_t value) {
 LaunchResult LoneWave::step(uint64_t count) {
   const DefaultHostFloat host_float;
   Wave& wave = state_->wave();
-  wave.group->regions = RegionCache(state_->context().memory);  // some may have been freed
+  state_->group.forget_freed_regions();
   LaunchResult result;
   try {
     for (; count != 0 && !state_->has_ended(); --count) state_->run_instruction();

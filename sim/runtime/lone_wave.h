@@ -5,7 +5,9 @@
 #include <span>
 #include <string_view>
 
-#include "sim/runtime/device.h"
+#include "sim/checks/registry.h"
+#include "sim/plugin/result.h"
+#include "sim/runtime/module.h"
 
 namespace gfxsim::sim {
 

@@ -8,6 +8,9 @@
 
 namespace gfxsim::sim {
 
+/// The nominal rate of every counter of time, which is a cycle in each nanosecond.
+inline constexpr int kClockKilohertz = 1'000'000;
+
 enum class Engine : uint8_t {
   automatic,    // the fastest that this host can run
   interpreter,  // SIMD across lanes where the host has AVX2
@@ -24,9 +27,13 @@ struct RunOptions {
   bool keeps_registers = false;  // even those that no instruction reads, for someone to look at
   bool exact_loads = false;      // for code whose compiler never widens a vector load
   std::atomic<uint64_t>* finished_workgroups = nullptr;  // counted up, for a progress display
-  const std::atomic<bool>* cancel =
-      nullptr;                   // once it is true, the launch ends soon and unfinished
-  std::vector<Plugin*> plugins;  // besides those of the checks
+  const std::atomic<bool>* cancel = nullptr;  // once true, the launch soon ends unfinished
+  std::vector<Plugin*> plugins;               // besides those of the checks
+
+  uint64_t instruction_limit() const {
+    return max_instructions == 0 ? UINT64_MAX : max_instructions;
+  }
+  bool is_cancelled() const { return cancel != nullptr && *cancel; }
 };
 
 }  // namespace gfxsim::sim

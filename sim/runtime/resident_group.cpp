@@ -2,28 +2,11 @@
 
 #include <algorithm>
 
-#include "isa/error.h"
 #include "sim/lowering/lower.h"
-#include "sim/runtime/exact_loads.h"
 #include "sim/state/align.h"
 
 namespace gfxsim::sim {
 namespace {
-
-LoweringContext context_for(const Dispatch& dispatch, const Memory& memory,
-                            const RunOptions& options) {
-  if (options.engine == Engine::jit && host_backend() != Backend::avx2) {
-    throw InputError("the JIT needs a host with AVX2");
-  }
-  const Backend backend = options.engine == Engine::portable ? Backend::portable : host_backend();
-  return {*dispatch.target, dispatch.descriptor, dispatch.entry, memory, backend};
-}
-
-bool compiles(Engine engine, const Plugin::Needs& needs) {
-  if (needs.interpreter) return false;
-  if (engine != Engine::automatic) return engine == Engine::jit;
-  return host_backend() == Backend::avx2 && !needs.probes_all;
-}
 
 /// An odd number of cache lines, so that the waves' registers do not compete for the same sets.
 size_t frame_stride(const FrameLayout& layout) {
@@ -33,37 +16,24 @@ size_t frame_stride(const FrameLayout& layout) {
 
 }  // namespace
 
-LaunchState::LaunchState(const Dispatch& for_dispatch, const Memory& memory,
-                         const RunOptions& options, const Plugins& plugins)
-    : dispatch(for_dispatch),
-      program(context_for(dispatch, memory, options), observers),
-      initial(dispatch, memory, program.context().layout),
-      max_instructions(options.max_instructions == 0 ? UINT64_MAX : options.max_instructions) {
-  // A load that faults is still recorded, and no check hears of it.
-  const auto is_early = [](const Plugin* plugin) {
-    return plugin->needs().order < Plugin::Order::check;
-  };
-  const auto rest = std::ranges::find_if_not(plugins.all, is_early);
-  const auto add = [&](Plugin* plugin) { plugin->add_observers(program.context(), observers); };
-  std::for_each(plugins.all.begin(), rest, add);
-  if (options.exact_loads) observers.add(std::make_unique<ExactLoads>());
-  std::for_each(rest, plugins.all.end(), add);
-
-  first_block = program.reach(initial.entry(), {dispatch.descriptor.initial_mode}).get();
-  if (first_block == nullptr) throw InputError("there is no code at the kernel's entry");
-  if (compiles(options.engine, plugins.needs)) {
-    jit.emplace(program, program.context().layout,
-                jit::Options{.waits_for_heat = options.engine != Engine::jit,
-                             .keeps_registers = options.keeps_registers,
-                             .workgroups = initial.workgroup_count(),
-                             .lds_bytes = dispatch.lds_bytes,
-                             .entry = first_block});
-  }
+LaunchState::LaunchState(std::shared_ptr<KernelCode> on_code, Dispatch for_dispatch,
+                         const RunOptions& options)
+    : code(std::move(on_code)),
+      dispatch(std::move(for_dispatch)),
+      initial(dispatch, program.context().memory, program.context().layout),
+      max_instructions(options.instruction_limit()) {
+  begin();
 }
 
-void LaunchState::begin_again() {
+void LaunchState::begin_again(const Dispatch& next) {
+  dispatch = next;
   initial.read_dispatch(program.context().memory);
-  if (jit) jit->begin_launch(initial.workgroup_count());
+  begin();
+}
+
+void LaunchState::begin() {
+  if (code->jit) code->jit->begin_launch(initial.workgroup_count());
+  if (dispatch.cooperative) gds().sync(0).reset(initial.workgroup_count() - 1);
 }
 
 ResidentGroup::ResidentGroup(LaunchState& launch)
@@ -79,11 +49,11 @@ ResidentGroup::ResidentGroup(LaunchState& launch)
       memory_generation_(launch.program.context().memory.generation()),
       group_{.regions = RegionCache(launch.program.context().memory),
              .tally = &tally_,
-             .gds = &launch.gds,
+             .gds = &launch.gds(),
              .interrupt = &launch.dispatch.interrupt,
              .lds = {lds_.data(), launch.dispatch.lds_bytes},
              .scratch_bytes = launch.dispatch.scratch_bytes},
-      runner_(launch.program, launch.jit ? &*launch.jit : nullptr, group_,
+      runner_(launch.program, launch.code->jit ? &*launch.code->jit : nullptr, group_,
               launch.max_instructions) {
   for (unsigned i = 0; i < waves_.size(); ++i) {
     waves_[i] = {.frame = frames_.data() + i * frame_words_,
@@ -94,7 +64,7 @@ ResidentGroup::ResidentGroup(LaunchState& launch)
     launch.initial.fill_constants(waves_[i].frame);
   }
   group_.waves = waves_;
-  for (const auto& observer : launch.observers) {
+  for (const auto& observer : launch.code->observers) {
     Watch* watch = group_.watches.emplace_back(observer->new_watch(group_)).get();
     if (watch != nullptr) watches_.push_back(watch);
   }
@@ -111,14 +81,18 @@ MemoryUse ResidentGroup::footprint(const LaunchState& launch, uint64_t scratch_r
   const uint64_t registers = lanes * 4 * (FrameLayout::kConstantCount + kernel.vgpr_count);
 
   MemoryUse use{.state = waves * kPageSlack + registers + lds + scratch};
-  for (const auto& observer : launch.observers)
+  for (const auto& observer : launch.code->observers)
     use.shadows += observer->watch_bytes({lanes, lds, scratch});
   return use;
 }
 
 void ResidentGroup::begin_launch() {
   tally_ = {};
+  group_.gds = &launch_.gds();
   tell_watches(&Watch::begin_launch, launch_.dispatch.id);
+}
+
+void ResidentGroup::forget_freed_regions() {
   const Memory& memory = group_.regions.memory();
   if (std::exchange(memory_generation_, memory.generation()) != memory.generation())
     group_.regions = RegionCache(memory);
@@ -139,6 +113,7 @@ void ResidentGroup::start(uint64_t ordinal) {
     group_.cluster = launch_.clusters.join(ordinal / size, size);
     group_.index_in_cluster = ordinal % size;
   }
+  group_.waited_until = 0;
   fault_.reset();
 
   // Hardware leaves garbage. Zeros make a result independent of what ran here before.
@@ -146,11 +121,12 @@ void ResidentGroup::start(uint64_t ordinal) {
   const size_t used =
       std::min(align_up(group_.scratch_reached, 4) * waves_[0].lanes(), wave_scratch_bytes_);
   const unsigned written_end = launch_.program.written_end();
-  const Inputs* inputs = launch_.jit ? launch_.jit->inputs() : nullptr;
+  const Inputs* inputs = launch_.code->jit ? launch_.code->jit->inputs() : nullptr;
   for (Wave& wave : group_.waves) {
     std::fill_n(wave.scratch, used, std::byte{});
     initial.start(wave, size_, workitem_ids_, inputs, written_end);
-    wave.block = launch_.first_block;
+    wave.block = launch_.code->first_block;
+    group_.clock_read_at[wave.index] = 0;
   }
   tell_watches(&Watch::start);
 }

@@ -8,7 +8,7 @@
 #include "sim/plugin/tally.h"
 #include "sim/runtime/clusters.h"
 #include "sim/runtime/initial_state.h"
-#include "sim/runtime/plugins.h"
+#include "sim/runtime/kernel_code.h"
 #include "sim/runtime/wave_runner.h"
 #include "sim/state/global_share.h"
 #include "sim/state/zeroed_array.h"
@@ -17,21 +17,30 @@ namespace gfxsim::sim {
 
 /// What all the workgroups of a launch share.
 struct LaunchState {
+  LaunchState(std::shared_ptr<KernelCode> on_code, Dispatch for_dispatch,
+              const RunOptions& options);
+
+  /// With code of its own.
   LaunchState(const Dispatch& for_dispatch, const Memory& memory, const RunOptions& options,
-              const Plugins& plugins);
+              const Plugins& plugins)
+      : LaunchState(std::make_shared<KernelCode>(for_dispatch, memory, options, plugins),
+                    for_dispatch, options) {}
 
-  /// For another launch of the kernel, once `dispatch` has its grid and its arguments.
-  void begin_again();
+  /// For another launch of the kernel, which differs at most in its grid and its arguments.
+  void begin_again(const Dispatch& next);
 
-  const Dispatch& dispatch;
-  Observers observers;
-  Program program;
+  GlobalShare& gds() { return dispatch.gds != nullptr ? *dispatch.gds : own_gds; }
+
+  std::shared_ptr<KernelCode> code;
+  Program& program = code->program;
+  Dispatch dispatch;
   InitialState initial;
-  std::optional<jit::Jit> jit;
   uint64_t max_instructions;
-  const Block* first_block = nullptr;
   Clusters clusters;
-  GlobalShare gds{*dispatch.target};
+  GlobalShare own_gds{*dispatch.target};
+
+ private:
+  void begin();
 };
 
 /// About how many bytes of the host's memory some workgroups take.
@@ -54,6 +63,9 @@ class alignas(64) ResidentGroup {
 
   /// Forgets the last launch.
   void begin_launch();
+
+  /// Must come between the freeing of any memory and the next turn.
+  void forget_freed_regions();
 
   void start(uint64_t ordinal);
 

@@ -1,225 +1,333 @@
-// Hands workgroups to threads, in order. One that outlasts its turn is parked, since it may be
-// spinning on one that has not started.
-
 #include "sim/runtime/scheduler.h"
 
 #include <algorithm>
-#include <mutex>
+#include <thread>
 
-#include "sim/lowering/lower.h"
-#include "sim/state/host_float.h"
+#include "sim/runtime/agent.h"
+#include "sim/runtime/execution.h"
+#include "sim/runtime/listeners.h"
+#include "sim/state/overloaded.h"
 
 namespace gfxsim::sim {
 namespace {
 
-constexpr uint64_t kMostNeighbours = 32;
+/// Nothing announces a change in memory or in a launch's `cancel` flag, so both are looked at.
+constexpr std::chrono::microseconds kPollInterval{100};
+constexpr std::chrono::milliseconds kLongestSleep{10};
 
-/// For all parked workgroups. Like the hardware's occupancy, it bounds how many can wait on each
-/// other. Shadows have their own share, so that turning a check on seldom changes that number.
-constexpr MemoryUse kParking{.state = 28 << 20, .shadows = 112 << 20};
+thread_local bool is_in_host_function = false;
 
-std::vector<Finding> with_texts(std::vector<Finding> findings, const LoweringContext& context) {
-  const auto text_at = [&](const Place& place) {
-    return describe_instruction(context, context.entry + place.offset);
-  };
-  for (Finding& finding : findings) {
-    finding.instruction = text_at(finding.place);
-    if (auto& producer = finding.producer) producer->instruction = text_at(producer->place);
-  }
-  return findings;
+bool all_hold(std::span<const Condition> conditions) {
+  return std::ranges::all_of(conditions, &Condition::holds);
 }
 
-class Scheduler {
- public:
-  Scheduler(LaunchState& launch, std::deque<ResidentGroup>& residents, const RunOptions& options)
-      : launch_(launch),
-        finished_(options.finished_workgroups),
-        cancel_(options.cancel),
-        most_neighbours_(std::clamp<uint64_t>(
-            kParking.state / ResidentGroup::footprint(launch).state, 1, kMostNeighbours)),
-        end_(launch.initial.workgroup_count()),
-        residents_(residents) {
-    for (ResidentGroup& group : residents) {
-      group.begin_launch();
-      vacant_.push_back(&group);
-    }
+std::vector<Milestone> milestones_of(std::span<const Condition> conditions) {
+  std::vector<Milestone> milestones;
+  for (const Condition& condition : conditions) {
+    if (condition.signal) milestones.push_back({condition.signal->id(), condition.value});
   }
-
-  /// One thread's part. Returns when nothing is left that another thread does not have.
-  void work() {
-    try {
-      take_turns();
-    } catch (...) {
-      // The other threads may be waiting for this one's workgroup.
-      const std::scoped_lock lock(mutex_);
-      end_ = 0;
-      throw;
-    }
-  }
-
-  LaunchResult result() const {
-    Tally total;
-    for (const ResidentGroup& group : residents_) total.add(group.tally());
-    return {.wave_instructions = total.issued.instructions,
-            .nop_wait_states = total.issued.nop_wait_states,
-            .issue_cycles = total.issued.cycles,
-            .approximate = launch_.program.approximate(),
-            .findings = with_texts(total.findings(), launch_.program.context()),
-            .fault = fault_,
-            .cancelled = cancelled_};
-  }
-
- private:
-  struct Turn {
-    ResidentGroup* group = nullptr;
-    unsigned share = 1;
-    bool is_oldest = false;
-  };
-
-  /// Ordinals that one thread has taken and not yet started.
-  struct Claim {
-    uint64_t next = 0;
-    uint64_t end = 0;
-
-    bool empty() const { return next == end; }
-  };
-
-  void take_turns() {
-    const DefaultHostFloat host_float;
-    Claim own;
-    for (Turn turn = next_turn(own, nullptr); turn.group != nullptr;) {
-      ResidentGroup& group = *turn.group;
-      if (cancel_ != nullptr && cancel_->load(std::memory_order_relaxed)) [[unlikely]] {
-        cancelled_ = true;
-        return;
-      }
-      if (group.state().ordinal >= end_) {
-        turn = next_turn(own, &group);
-      } else if (group.take_turn(turn.share)) {
-        finish(group);
-        turn = next_turn(own, &group);
-      } else {
-        turn = park(own, turn);
-      }
-    }
-  }
-
-  /// Takes `count` more if the thread has none left.
-  std::optional<uint64_t> claim(Claim& own, uint64_t count = 1) {
-    if (own.empty()) {
-      own.next = next_.fetch_add(count, std::memory_order_relaxed);
-      own.end = own.next + count;
-    }
-    if (own.next < end_.load(std::memory_order_relaxed)) return own.next++;
-    own = {};
-    return std::nullopt;
-  }
-
-  /// Neighbours on one thread keep their memory in its cache, unless they wait for each other.
-  uint64_t neighbours_after(const Workgroup& last) const {
-    const uint64_t left = launch_.initial.workgroup_count() - last.ordinal;
-    return last.polled ? 1 : std::clamp<uint64_t>(left / 1024, 1, most_neighbours_);
-  }
-
-  /// `vacant` is the room that this thread's last workgroup has left, if any.
-  Turn next_turn(Claim& own, ResidentGroup* vacant) {
-    if (vacant != nullptr && !any_parked_.load(std::memory_order_relaxed)) {
-      if (const auto ordinal = claim(own, neighbours_after(vacant->state()))) {
-        vacant->start(*ordinal);
-        return {vacant};
-      }
-    }
-    const std::scoped_lock lock(mutex_);
-    if (vacant != nullptr) vacant_.push_back(vacant);
-    if (parked_.empty() || !own.empty()) {
-      if (const Turn newcomer = admit(own); newcomer.group != nullptr) return newcomer;
-    }
-    return parked_.empty() ? Turn{} : resume();
-  }
-
-  Turn park(Claim& own, const Turn& turn) {
-    const std::scoped_lock lock(mutex_);
-    parked_.push_back(turn.group);
-    const MemoryUse use = turn.group->footprint();
-    parked_use_ = {parked_use_.state + use.state, parked_use_.shadows + use.shadows};
-    any_parked_ = true;
-    // A workgroup that is merely long brings in one more for each round, not for each turn.
-    const bool wants_company = turn.group->state().polled || turn.is_oldest;
-    if (!own.empty() || (wants_company && has_room_for(use))) {
-      if (const Turn newcomer = admit(own); newcomer.group != nullptr) return newcomer;
-    }
-    return resume();
-  }
-
-  /// A cluster and a cooperative launch are promised that all their workgroups run together.
-  bool has_room_for(MemoryUse another) const {
-    return launch_.dispatch.cooperative || parked_.size() <= launch_.initial.cluster_size() ||
-           (parked_use_.state + another.state <= kParking.state &&
-            parked_use_.shadows + another.shadows <= kParking.shadows);
-  }
-
-  Turn admit(Claim& own) {
-    const std::optional<uint64_t> ordinal = claim(own);
-    if (!ordinal) return {};
-    if (vacant_.empty()) vacant_.push_back(&residents_.emplace_back(launch_));
-    ResidentGroup* group = vacant_.back();
-    vacant_.pop_back();
-    group->start(*ordinal);
-    return {group};
-  }
-
-  /// The oldest gets as much time as the rest together, as its first wave does within it.
-  Turn resume() {
-    ResidentGroup* group = parked_.front();
-    parked_.pop_front();
-    const MemoryUse use = group->footprint();
-    parked_use_ = {parked_use_.state - use.state, parked_use_.shadows - use.shadows};
-    any_parked_ = !parked_.empty();
-    const bool is_oldest = std::ranges::all_of(parked_, [&](const ResidentGroup* other) {
-      return other->state().ordinal > group->state().ordinal;
-    });
-    return {group, is_oldest ? static_cast<unsigned>(parked_.size()) + 1 : 1, is_oldest};
-  }
-
-  /// After a fault, earlier workgroups go on, so that the lowest fault is reported whatever the
-  /// threads did. A wave that only waits in vain for a faulted one is not the cause.
-  void finish(const ResidentGroup& group) {
-    if (finished_ != nullptr) finished_->fetch_add(1, std::memory_order_relaxed);
-    if (!group.fault()) return;
-    const std::scoped_lock lock(mutex_);
-    const uint64_t ordinal = group.state().ordinal;
-    const std::pair rank{group.fault()->kind == FaultKind::instruction_limit, ordinal};
-    end_ = std::min(end_.load(), ordinal);
-    if (fault_ && fault_rank_ < rank) return;
-    fault_ = group.fault();
-    fault_rank_ = rank;
-  }
-
-  LaunchState& launch_;
-  std::atomic<uint64_t>* finished_;
-  const std::atomic<bool>* cancel_;
-  std::atomic<bool> cancelled_ = false;
-  uint64_t most_neighbours_;   // all of which may have to be parked
-  std::atomic<uint64_t> end_;  // no workgroup from here on need run
-  std::atomic<bool> any_parked_ = false;
-  alignas(64) std::atomic<uint64_t> next_ = 0;
-
-  alignas(64) std::mutex mutex_;  // for all below
-  std::deque<ResidentGroup>& residents_;
-  std::deque<ResidentGroup*> parked_;
-  MemoryUse parked_use_;
-  std::vector<ResidentGroup*> vacant_;
-  std::optional<Fault> fault_;
-  std::pair<bool, uint64_t> fault_rank_;
-};
+  return milestones;
+}
 
 }  // namespace
 
-LaunchResult run_workgroups(LaunchState& launch, std::deque<ResidentGroup>& residents,
-                            const RunOptions& options, const OnThreads& on_threads) {
-  Scheduler scheduler(launch, residents, options);
-  on_threads([&] { scheduler.work(); });
-  return scheduler.result();
+/// The first packet of a queue, if that is a dispatch that has started.
+struct Scheduler::Running {
+  Running(QueuePointer from, const KernelDispatch& for_packet, Plugins plugins, CodeCache& cache)
+      : queue(std::move(from)),
+        packet(for_packet),
+        lease(queue->agent_, packet, first_packet(*queue)),
+        execution(lease.dispatch(), packet.options, std::move(plugins), cache) {}
+
+  QueuePointer queue;
+  const KernelDispatch& packet;
+  Agent::Lease lease;
+  Execution execution;
+};
+
+Scheduler::Scheduler(const Memory& memory, Listeners& listeners, CodeCache& cache)
+    : memory_(memory), listeners_(listeners), cache_(cache), running_(&pool_) {}
+
+Scheduler::~Scheduler() {
+  Lock lock(mutex_);
+  is_closing_ = true;
+  changed_.notify_all();
+  changed_.wait(lock, [&] { return thread_count_ == 0; });
+}
+
+std::shared_ptr<Queue> Scheduler::new_queue(Agent& agent) {
+  return QueuePointer(new Queue(agent, new_signal(0)));
+}
+
+std::shared_ptr<Signal> Scheduler::new_signal(int64_t value) {
+  return std::shared_ptr<Signal>(new Signal(++signal_count_, value));
+}
+
+void Scheduler::store(Signal& signal, int64_t value) {
+  const Lock lock(mutex_);
+  signal.value_ = value;
+  changed_.notify_all();
+  start_ready_packets();
+  hand_over();
+}
+
+Condition Scheduler::enqueue(const QueuePointer& queue, Packet packet) {
+  const Lock lock(mutex_);
+  if (!listeners_.empty()) {
+    const std::vector<Milestone> after = milestones_of(packet.after);
+    Submission submission{{queue->finished_->id(), queue->submitted_ + 1}, after};
+    if (packet.completion) submission.completion = packet.completion->id();
+    listeners_.tell(&Plugin::submitted, submission);
+  }
+  if (queue->packets_.empty()) busy_.push_back(queue);
+  queue->packets_.push_back(std::move(packet));
+  ++queue->submitted_;
+  return queue->end();
+}
+
+// Threads and rounds.
+
+void Scheduler::work_until(Lock& lock, const auto& is_done) {
+  start_ready_packets();
+  while (!is_done()) {
+    if (has_driver_ || running_.empty()) {
+      changed_.wait(lock);
+      continue;
+    }
+    // With two drivers, each would cut the other's rounds short.
+    has_driver_ = true;
+    while (!running_.empty() && !is_done()) run_next_round(lock);
+    has_driver_ = false;
+    changed_.notify_all();
+  }
+  hand_over();
+}
+
+void Scheduler::run_next_round(Lock& lock) {
+  auto wake_time = Execution::Time::max();
+  const auto next = std::ranges::find_if(running_, [&](const Running& running) {
+    const std::optional<Execution::Time> time = running.execution.sleeps_until();
+    if (time) wake_time = std::min(wake_time, *time);
+    return !time;
+  });
+  if (next == running_.end()) {
+    changed_.wait_until(lock,
+                        std::min(wake_time, std::chrono::steady_clock::now() + kLongestSleep));
+    return;
+  }
+
+  running_.splice(running_.end(), running_, next);
+  const QueuePointer queue = next->queue;
+  Execution& execution = next->execution;
+  bool has_ended = true;
+  try {
+    const bool had_stalled = execution.has_stalled();
+    if (!execution.is_finished())
+      execution.run_round(threads_, [this] { return running_.size() > 1 || mutex_.is_wanted(); });
+    if (execution.has_stalled() != had_stalled) changed_.notify_all();
+    has_ended = execution.is_finished() && !execution.sleeps_until();
+    if (has_ended) {
+      LaunchResult result = execution.end();
+      next->lease.flush_output();
+      if (next->packet.on_end) next->packet.on_end(std::move(result));
+    }
+  } catch (...) {
+    fail_first(*queue);
+    has_ended = true;
+  }
+  if (has_ended) {
+    running_.erase(next);
+    retire_first(*queue);
+    start_ready_packets();
+  }
+  if (mutex_.is_wanted()) {
+    lock.unlock();
+    lock.lock();
+  }
+}
+
+/// Sees to it that dispatches go on after this thread has left.
+void Scheduler::hand_over() {
+  if (running_.empty() || has_driver_ || has_background_thread_ || is_closing_) return;
+  start_thread([this](Lock& lock) {
+    work_until(lock, [&] { return running_.empty() || is_closing_; });
+    has_background_thread_ = false;
+  });
+  has_background_thread_ = true;
+}
+
+/// No thread outlives its work, so that a process without any can fork.
+void Scheduler::start_thread(std::function<void(Lock&)> body) {
+  std::thread([this, body = std::move(body)] {
+    Lock lock(mutex_);
+    body(lock);
+    start_ready_packets();
+    hand_over();
+    --thread_count_;
+    changed_.notify_all();
+  }).detach();
+  ++thread_count_;
+}
+
+bool Scheduler::after_fork_in_child() {
+  // The threads that were waiting for these do not exist here.
+  std::construct_at(&mutex_);
+  std::construct_at(&changed_);
+  thread_count_ = 0;
+  has_driver_ = has_background_thread_ = false;
+  return !busy_.empty();
+}
+
+bool Scheduler::is_inside_packet() const { return is_in_host_function || mutex_.is_held_here(); }
+
+// The host's waits.
+
+void Scheduler::start(const Condition& goal) {
+  const auto has_stalled = [](const Running& running) { return running.execution.has_stalled(); };
+  Lock lock(mutex_);
+  work_until(lock, [&] { return goal.holds() || std::ranges::all_of(running_, has_stalled); });
+}
+
+void Scheduler::wait(std::span<const Condition> conditions) {
+  Lock lock(mutex_);
+  work_until(lock, [&] { return all_hold(conditions); });
+  tell_of_synchronization(conditions, false);
+}
+
+void Scheduler::wait_for_all() {
+  Lock lock(mutex_);
+  std::vector<Condition> ends(busy_.size());
+  std::ranges::transform(busy_, ends.begin(), &Queue::end);
+  work_until(lock, [&] { return all_hold(ends); });
+  tell_of_synchronization(ends, true);
+}
+
+bool Scheduler::query(std::span<const Condition> conditions) {
+  if (!all_hold(conditions)) return false;
+  const Lock lock(mutex_);
+  tell_of_synchronization(conditions, false);
+  return true;
+}
+
+void Scheduler::tell_of_synchronization(std::span<const Condition> reached, bool is_total) const {
+  if (listeners_.empty()) return;
+  const std::vector<Milestone> milestones = milestones_of(reached);
+  listeners_.tell(&Plugin::synchronized, {milestones, is_total});
+}
+
+// Packets.
+
+Milestone Scheduler::first_packet(const Queue& queue) {
+  return {queue.finished_->id(), queue.finished_->value() + 1};
+}
+
+void Scheduler::start_ready_packets() {
+  const auto is_ready = [](const Queue& queue) {
+    return !queue.packets_.empty() && !queue.has_started_first_ &&
+           all_hold(queue.packets_.front().after);
+  };
+  // A packet that is over at once may release a queue that has been passed.
+  for (bool moved = !is_closing_; std::exchange(moved, false);) {
+    for (const QueuePointer& queue : busy_) {
+      while (is_ready(*queue) && start_first(queue)) moved = true;
+    }
+  }
+  std::erase_if(busy_, [](const QueuePointer& queue) { return queue->packets_.empty(); });
+}
+
+/// False if it has to wait after all.
+bool Scheduler::start_first(const QueuePointer& queue) {
+  enum class Outcome : uint8_t { held_back, under_way, over };
+  const Overloaded start{[](const BarrierOnly&) { return Outcome::over; },
+                         [&](const Command& command) {
+                           running_command_ = first_packet(*queue);
+                           command.run();
+                           return Outcome::over;
+                         },
+                         [&](const HostFunction& function) {
+                           start_host_function(queue, function);
+                           return Outcome::under_way;
+                         },
+                         [&](const Poll& poll) {
+                           if (poll.is_over()) return Outcome::over;
+                           start_poll(queue, poll);
+                           return Outcome::under_way;
+                         },
+                         [&](const KernelDispatch& dispatch) {
+                           Plugins plugins = listeners_.plugins_for(dispatch.options, memory_);
+                           if (plugins.needs.own_code && has_instrumented_dispatch())
+                             return Outcome::held_back;
+                           if (dispatch.options.is_cancelled()) {
+                             if (dispatch.on_end) dispatch.on_end({.cancelled = true});
+                             return Outcome::over;
+                           }
+                           running_.emplace_back(queue, dispatch, std::move(plugins), cache_);
+                           changed_.notify_all();
+                           return Outcome::under_way;
+                         }};
+
+  Outcome outcome = Outcome::over;
+  try {
+    outcome = std::visit(start, queue->packets_.front().action);
+  } catch (...) {
+    fail_first(*queue);
+  }
+  running_command_.reset();
+  queue->has_started_first_ = outcome == Outcome::under_way;
+  if (outcome == Outcome::over) retire_first(*queue);
+  return outcome != Outcome::held_back;
+}
+
+/// An instrument follows one launch at a time.
+bool Scheduler::has_instrumented_dispatch() const {
+  return std::ranges::any_of(
+      running_, [](const Running& running) { return running.execution.needs().own_code; });
+}
+
+void Scheduler::start_host_function(const QueuePointer& queue, const HostFunction& function) {
+  start_thread([this, queue, &function](Lock& lock) {
+    lock.unlock();
+    is_in_host_function = true;
+    try {
+      function.run();
+      lock.lock();
+    } catch (...) {
+      lock.lock();
+      fail_first(*queue);
+    }
+    retire_first(*queue);
+  });
+}
+
+void Scheduler::start_poll(const QueuePointer& queue, const Poll& poll) {
+  start_thread([this, queue, &poll](Lock& lock) {
+    try {
+      while (!is_closing_ && !poll.is_over()) {
+        lock.unlock();
+        std::this_thread::sleep_for(kPollInterval);
+        lock.lock();
+      }
+    } catch (...) {
+      fail_first(*queue);
+    }
+    retire_first(*queue);
+  });
+}
+
+/// Inside the handler of the packet's exception.
+void Scheduler::fail_first(const Queue& queue) noexcept {
+  const std::function<void()>& on_failure = queue.packets_.front().on_failure;
+  if (!on_failure) std::terminate();
+  on_failure();
+}
+
+void Scheduler::retire_first(Queue& queue) {
+  const std::shared_ptr<Signal> completion = std::move(queue.packets_.front().completion);
+  queue.packets_.pop_front();
+  queue.has_started_first_ = false;
+  ++queue.finished_->value_;
+  if (completion) --completion->value_;
+  changed_.notify_all();
 }
 
 }  // namespace gfxsim::sim

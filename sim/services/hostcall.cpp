@@ -90,7 +90,7 @@ struct Hostcall::Buffer {
 Hostcall::Hostcall(Memory& memory)
     : buffer_(*reinterpret_cast<Buffer*>(allocate(memory, sizeof(Buffer)))) {}
 
-void Hostcall::begin_launch(const isa::Target& target) {
+void Hostcall::reset(const isa::Target& target) {
   if (buffer_.control != Buffer::Control()) reset_buffer();
   buffer_.doorbell = {};
   if (host_polls(target)) buffer_.doorbell.mailbox = 0;

@@ -20,8 +20,8 @@ class Hostcall {
  public:
   explicit Hostcall(Memory& memory);
 
-  /// Forgets whatever the last launch left unfinished.
-  void begin_launch(const isa::Target& target);
+  /// Forgets whatever earlier launches left unfinished. None may be running.
+  void reset(const isa::Target& target);
 
   /// Serves the packets that are ready, on any thread. Throws WaveFault if it cannot.
   void serve();

@@ -117,10 +117,18 @@ class Formats {
   std::map<uint64_t, std::string> by_hash_;
 };
 
+uint64_t printf_buffer_address(size_t index) {
+  constexpr uint64_t kStride = kCapacity + (1 << 20);
+  constexpr size_t kMostBuffers = (kHeapAddress - kPrintfAddress) / kStride;
+  if (index >= kMostBuffers)
+    throw InputError("more than {} kernels with a printf buffer are running at once", kMostBuffers);
+  return kPrintfAddress + index * kStride;
+}
+
 }  // namespace
 
-PrintfBuffer::PrintfBuffer(Memory& memory)
-    : region_(memory.allocate_reserved({.base = kPrintfAddress,
+PrintfBuffer::PrintfBuffer(Memory& memory, size_t index)
+    : region_(memory.allocate_reserved({.base = printf_buffer_address(index),
                                         .size = sizeof(Header) + kCapacity,
                                         .name = "the printf buffer"})) {
   clear(0);

@@ -91,7 +91,11 @@ Variables MemoryChanges::list_variables() const {
 
 Variables MemoryChanges::finish(const PieceSink& sink) const {
   for (const auto& [start, page] : pages_) {
-    if (is_in_module(start)) continue;
+    // The host may have freed it while the launch ran.
+    const Region* region = memory_.find(start);
+    const bool is_there = region != nullptr && region->host + (start - region->base) == page.now &&
+                          start + page.before.size() <= region->base + region->size;
+    if (!is_there || is_in_module(start)) continue;
     std::string digits;
     uint64_t first = 0;
     for (size_t i = 0; i < page.before.size(); ++i) {

@@ -31,6 +31,21 @@ TEST(Exec, ProgramsVerifyThemselvesOnEachTarget) {
   }
 }
 
+TEST(Exec, KernelsOnTwoStreamsRunSideBySide) {
+  for (const char* threads : {"1", "2"}) {
+    const Ending ending = exec({"--threads", threads}, {kCases, "concurrent_kernels"});
+    EXPECT_EQ(ending.status, 0) << ending.err;
+    EXPECT_EQ(ending.report["launches"], 3);
+  }
+}
+
+TEST(Exec, AFaultEndsTheKernelsThatWaitForItsKernel) {
+  const Ending ending = exec({"--max-instructions", "0"}, {kCases, "fault_beside_spinner"});
+  EXPECT_EQ(ending.status, 3) << ending.err;
+  EXPECT_EQ(ending.report["fault"]["kind"], "address");
+  EXPECT_THAT(ending.report["errors"], testing::IsEmpty());
+}
+
 TEST(Exec, PicksATargetThatTheProgramHolds) {
   Ending ending = exec({}, {kCases, "properties"});
   EXPECT_EQ(ending.out, "gfx1030 10.3\n");

@@ -54,6 +54,13 @@ __global__ void await(volatile int* flag) {
   flag[1] = 42;
 }
 
+__global__ void await_atomically(int* flag) {
+  while (atomicAdd(flag, 0) == 0) {
+  }
+}
+
+__global__ void post(int* flag) { atomicExch(flag, 1); }
+
 __global__ void rotate(int* values) {
   for (int round = 0; round < 3; ++round) {
     const int next = values[(blockIdx.x + 1) % gridDim.x];
@@ -522,6 +529,31 @@ void signal_to_kernel() {
   CHECK(flag[1] == 42);
 }
 
+hipStream_t new_stream() {
+  hipStream_t stream;
+  OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+  return stream;
+}
+
+void concurrent_kernels() {
+  int *flag = upload({0}), *spare;
+  const hipStream_t waiter = new_stream(), poster = new_stream();
+  await_atomically<<<2, 1, 0, waiter>>>(flag);
+  OK(hipMalloc(&spare, 256));
+  add<<<1, 64, 0, poster>>>(spare, 1);
+  OK(hipFreeAsync(spare, poster));
+  OK(hipStreamSynchronize(poster));
+  CHECK(hipStreamQuery(waiter) == hipErrorNotReady);
+  post<<<1, 1, 0, poster>>>(flag);
+  OK(hipDeviceSynchronize());
+}
+
+void fault_beside_spinner() {
+  await_atomically<<<1, 1, 0, new_stream()>>>(upload({0}));
+  post<<<1, 1, 0, new_stream()>>>(nullptr);
+  CHECK(hipDeviceSynchronize() == hipErrorIllegalAddress);
+}
+
 void graphs() {
   hipStream_t stream;
   hipGraph_t graph;
@@ -708,6 +740,8 @@ int main(int argc, char** argv) {
                                                 CASE(store_to_constant),
                                                 CASE(streams),
                                                 CASE(signal_to_kernel),
+                                                CASE(concurrent_kernels),
+                                                CASE(fault_beside_spinner),
                                                 CASE(graphs),
                                                 CASE(threads),
                                                 CASE(properties),

@@ -10,6 +10,7 @@
 #include <gtest/gtest.h>
 
 #include "sim/checks/races/knowledge.h"
+#include "sim/runtime/execution.h"
 #include "tests/sim/execution/test_wave.h"
 
 namespace gfxsim::test {

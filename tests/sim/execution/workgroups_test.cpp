@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/runtime/execution.h"
 #include "tests/sim/execution/test_wave.h"
 
 namespace gfxsim::test {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "sim/runtime/execution.h"
 #include "sim/runtime/resident_group.h"
 #include "tests/sim/execution/test_wave.h"
 

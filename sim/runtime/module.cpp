@@ -1,0 +1,58 @@
+#include "sim/runtime/module.h"
+
+#include <algorithm>
+
+#include "isa/error.h"
+
+namespace gfxsim::sim {
+namespace {
+
+std::string name_of(const Segment& segment) {
+  if (segment.executable) return "the code";
+  return segment.writable ? "the global variables" : "the read-only data";
+}
+
+void place_segments(Memory& memory, const Module& module) {
+  const CodeObject& code = *module.code;
+  for (const Segment& segment : code.segments) {
+    const Region& region = memory.allocate_reserved({.base = module.base + segment.address,
+                                                     .size = segment.size,
+                                                     .writable = segment.writable,
+                                                     .executable = segment.executable,
+                                                     .name = name_of(segment)});
+    std::ranges::copy(segment.contents, region.host);
+  }
+  for (const Relocation& relocation : code.relocations) {
+    const Segment* segment = code.segment_at(relocation.address);
+    if (segment == nullptr) throw InputError("damaged: a relocation lies in no segment");
+    const Region& region = *memory.find(module.base + segment->address);
+    relocate(relocation, module.base,
+             region.bytes().subspan(relocation.address - segment->address));
+  }
+}
+
+}  // namespace
+
+Module place_module(Memory& memory, std::shared_ptr<const CodeObject> code) {
+  if (!code->undefined_symbols.empty()) {
+    throw InputError("the code uses '{}', which it does not define; was a library left out?",
+                     demangle(code->undefined_symbols.front()));
+  }
+  const std::vector<Segment>& segments = code->segments;
+  const uint64_t size = segments.empty() ? 0 : segments.back().address + segments.back().size;
+  Module module{.code = std::move(code), .base = memory.reserve(size)};
+  try {
+    place_segments(memory, module);
+  } catch (...) {
+    remove_module(memory, module);
+    throw;
+  }
+  return module;
+}
+
+void remove_module(Memory& memory, const Module& module) {
+  for (const Segment& segment : module.code->segments) memory.free(module.base + segment.address);
+  memory.release(module.base);
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "sim/plugin/result.h"
+#include "sim/runtime/module.h"
+#include "sim/runtime/options.h"
+#include "sim/runtime/signal.h"
+
+namespace gfxsim::sim {
+
+class GlobalShare;
+
+/// Runs a kernel. Only the hardware's limits apply, and nothing is added to the arguments.
+struct KernelDispatch {
+  /// Bytes to copy into an argument segment, or the guest address of a block that the client owns.
+  using Arguments = std::variant<std::vector<std::byte>, uint64_t>;
+
+  Module module;
+  const Kernel* kernel = nullptr;
+  unsigned dimensions = 1;
+  std::array<uint32_t, 3> work_items{1, 1, 1};
+  std::array<uint32_t, 3> block{1, 1, 1};
+  uint32_t lds_bytes = 0;      // static and dynamic
+  uint32_t scratch_bytes = 0;  // for each work-item
+  Arguments arguments;
+  bool uses_services = false;  // its hidden arguments are those of `lay_out_arguments`
+  bool cooperative = false;    // the first GWS barrier is set to wait for every workgroup
+  GlobalShare* gds = nullptr;  // the client's, to outlast the dispatch, or null for an empty one
+  RunOptions options;
+
+  /// Is called like a Command, before the packet counts as finished.
+  std::function<void(LaunchResult)> on_end;
+};
+
+/// Work of the runtime's own, such as a copy or a fill. It runs while no wave does, so it may
+/// change memory, but it must neither submit nor wait.
+struct Command {
+  std::function<void()> run;
+};
+
+/// The program's own code. It may wait for anything, so it gets a thread.
+struct HostFunction {
+  std::function<void()> run;
+};
+
+/// Holds its queue until the host finds something true that no signal tells, such as a word of
+/// memory. It is asked like a Command.
+struct Poll {
+  std::function<bool()> is_over;
+};
+
+/// Does nothing but wait for the packet's conditions.
+struct BarrierOnly {};
+
+/// A piece of work. It starts once its conditions hold and the one before it has finished.
+struct Packet {
+  std::variant<BarrierOnly, KernelDispatch, Command, HostFunction, Poll> action;
+  std::vector<Condition> after;
+  std::shared_ptr<Signal> completion;  // is counted down at its end, if there is one
+
+  /// Is called like a Command, inside the handler of an exception from the action, and must not
+  /// throw. The queue then goes on. Without one, such an exception ends the process.
+  std::function<void()> on_failure;
+};
+
+}  // namespace gfxsim::sim
