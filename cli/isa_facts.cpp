@@ -41,7 +41,9 @@ std::vector<OperandFacts> operands_of(std::span<const isa::Parameter> parameters
 
 std::string spelling_of(const Descriptor& form) {
   const bool half = form.format == isa::Format::vopd || form.format == isa::Format::vopd3;
-  if (half) return fmt::format("v_dual{}", form.mnemonic().substr(1));
+  if (half) {
+    return fmt::format("{}{}", isa::DualMnemonic::kPrefix, isa::DualMnemonic(form.mnemonic()).rest);
+  }
   return fmt::format("{}{}", form.mnemonic(), isa::name_of(form.layout->suffix));
 }
 

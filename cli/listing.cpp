@@ -8,6 +8,7 @@
 
 #include "cli/text.h"
 #include "decoder/decoder.h"
+#include "sim/analysis/control_flow.h"
 #include "sim/loader/bare_kernel.h"
 
 namespace gfxsim::cli {
@@ -56,13 +57,6 @@ class Output {
   std::vector<char> buffer_ = std::vector<char>(kFlushBytes + kMaxLineBytes);
   size_t used_ = 0;
 };
-
-/// The last operand, if it is a distance in words from the next instruction.
-std::optional<int64_t> branch_distance(const Instruction& instruction) {
-  const auto sources = instruction.descriptor().sources();
-  if (sources.empty() || sources.back().immediate != isa::Immediate::label) return std::nullopt;
-  return static_cast<int16_t>(instruction.operand(sources.back()).value);
-}
 
 /// Lists one section. Positions are in bytes from its start.
 class SectionLister {
@@ -149,10 +143,8 @@ class SectionLister {
   }
 
   void list_instruction(uint64_t at, const Instruction& instruction) {
-    const isa::Format format = instruction.descriptor().format;
-    const bool may_branch = format == isa::Format::sopp || format == isa::Format::sopk;
-    if (const auto distance = may_branch ? branch_distance(instruction) : std::nullopt) {
-      write_branch(at, instruction, at + 4 + 4 * *distance);
+    if (const auto destination = sim::branch_target(instruction, at)) {
+      write_branch(at, instruction, *destination);
     } else {
       char* const line = out_.reserve();
       char* const end = decoder::print(instruction, put(line, "\t"));

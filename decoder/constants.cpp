@@ -3,8 +3,8 @@
 namespace gfxsim::decoder {
 namespace {
 
-using isa::Generation;
 using isa::OperationFlag;
+using isa::Quirk;
 using isa::Type;
 
 uint32_t in_both_halves(uint32_t half) { return (half & 0xffff) * 0x10001; }
@@ -12,9 +12,9 @@ uint32_t in_both_halves(uint32_t half) { return (half & 0xffff) * 0x10001; }
 /// Whether a packed float operand gets the constant in both halves. It does from GFX11 where the
 /// instruction has no bits to ask for that with.
 bool repeats(const Instruction& instruction, Type type) {
-  const Generation generation = instruction.target().generation;
-  if (generation < Generation::gfx11) return false;
-  if (generation == Generation::gfx12_5) return !instruction.has(Field::op_sel);
+  const isa::Target& target = instruction.target();
+  if (!target.has(Quirk::repeats_packed_constants)) return false;
+  if (target.has(Quirk::op_sel_places_constants)) return !instruction.has(Field::op_sel);
   return type == Type::pk_bf16 || !instruction.has(Field::op_sel_hi);
 }
 
@@ -24,7 +24,7 @@ uint32_t narrow_float(const Instruction& instruction, Type type, const isa::Inli
   if (type != Type::bf16 && type != Type::pk_bf16) return constant.f32;
   // GFX12.5 leaves it to op_sel, where there is one, to pick the f32's upper half.
   const bool whole =
-      instruction.target().generation >= Generation::gfx12_5 && instruction.has(Field::op_sel);
+      instruction.target().has(Quirk::op_sel_places_constants) && instruction.has(Field::op_sel);
   return whole ? constant.f32 : constant.f32 >> 16;
 }
 

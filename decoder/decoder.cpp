@@ -48,8 +48,8 @@ std::vector<const Descriptor*> Decoder::descriptors_named(std::string_view name)
            (rest.empty() || isa::same_name(rest, name_of(descriptor.layout->suffix)));
   });
   collect(halves(), [&](const Descriptor& half) {
-    const std::string_view rest = isa::without_prefix(name, "v_dual");
-    return rest != name && isa::same_name(rest, half.mnemonic().substr(1));
+    const std::string_view rest = isa::without_prefix(name, isa::DualMnemonic::kPrefix);
+    return rest != name && isa::same_name(rest, isa::DualMnemonic(half.mnemonic()).rest);
   });
   if (!found.empty()) return found;
   collect(descriptors(), [&](const Descriptor& descriptor) {

@@ -113,7 +113,7 @@ DescriptorTable::DescriptorTable(const isa::Target& target, unsigned wave_size)
 }
 
 void DescriptorTable::add_pairs() {
-  const isa::Operation* dual = isa::operation_named("v_dual");
+  const isa::Operation* dual = &isa::dual_operation();
   for (const Descriptor& x : halves_) {
     if (!x.layout->is(LayoutFlag::half_x)) continue;
     for (const Descriptor& y : halves_) {

@@ -141,18 +141,12 @@ uint8_t Instruction::vgpr_msb_after() const {
   if (!target().has(isa::Feature::high_vgprs) || operation().unit != isa::Unit::control) {
     return vgpr_msb_;
   }
-  if (operation().name == "s_set_vgpr_msb") return source(0).value;
-  if (operation().name != "s_setreg_imm32_b32" || !implicit_defs().contains(Implicit::mode)) {
-    return vgpr_msb_;
-  }
+  if (operation().kind == isa::OperationKind::set_vgpr_msb) return source(0).value;
+  const bool sets_to_literal = operation().kind == isa::OperationKind::set_register &&
+                               descriptor_->sources()[1].slot == Field::literal;
+  if (!sets_to_literal || !implicit_defs().contains(Implicit::mode)) return vgpr_msb_;
   // MODE has the bits at 19:12, with the destination's first.
   return std::rotr(static_cast<uint8_t>(source(1).value >> 12), 2);
-}
-
-int64_t Instruction::coherence() const {
-  // On an atomic, glc and sc0 ask for the old value instead; it goes past the first cache anyway.
-  return field(Field::glc) | field(Field::dlc) | field(Field::scc) | field(Field::sc0) |
-         field(Field::sc1) | field(Field::scope);
 }
 
 isa::ImplicitSet Instruction::implicit_uses() const {

@@ -79,7 +79,6 @@ class Instruction {
 
   /// One that the encoding lacks reads as 0.
   int64_t field(Field field) const {
-    if (field == Field::coherence) return coherence();
     return has(field) ? layout().fields[field].read(words_.data()) : 0;
   }
   bool has(Field field) const { return layout().fields.has(field); }
@@ -105,7 +104,6 @@ class Instruction {
  private:
   friend class Decoder;
 
-  int64_t coherence() const;
   bool bit(Field field, unsigned index) const { return (this->field(field) >> index & 1) != 0; }
   void read_modifiers(const isa::Parameter& parameter, Operand& operand) const;
   void read_selector(const isa::Parameter& parameter, Operand& operand) const;

@@ -6,7 +6,6 @@
 namespace gfxsim::decoder {
 namespace {
 
-using isa::Generation;
 using isa::OperationFlag;
 using isa::Parameter;
 
@@ -20,7 +19,7 @@ bool is_set(const Instruction& instruction, Field field) { return instruction.fi
 unsigned wmma_words(const Instruction& instruction, const Parameter& parameter) {
   const bool is_input = parameter.slot == Field::src0 || parameter.slot == Field::src1;
   const bool is_wave64 = instruction.wave_size() == 64;
-  if (instruction.target().generation == Generation::gfx11) {
+  if (instruction.target().has(isa::Quirk::wmma_repeats_inputs)) {
     // Each group of 16 lanes repeats A and B, and a 16-bit result takes a whole register.
     if (is_input) return 2 * parameter.words;
     return is_wave64 ? 4 : 8;
@@ -85,9 +84,9 @@ unsigned image_data_words(const Instruction& instruction) {
   const isa::Operation& operation = instruction.operation();
   if (operation.is(OperationFlag::rays)) return operation.signature[0].words;
   const auto dmask = static_cast<unsigned>(instruction.field(Field::dmask));
-  const bool gathers =
-      operation.is(OperationFlag::gathers) &&
-      (instruction.has(Field::sampler) || instruction.target().generation >= Generation::gfx11);
+  const bool gathers = operation.is(OperationFlag::gathers) &&
+                       (instruction.has(Field::sampler) ||
+                        !instruction.target().has(isa::Quirk::msaa_load_returns_by_dmask));
   const int least = operation.signature[0].words;
   unsigned words = gathers ? 4 : std::max(std::popcount(dmask), 1);
   if (is_set(instruction, Field::d16) && !instruction.target().has(isa::Feature::unpacked_d16)) {
@@ -105,7 +104,7 @@ bool is_image(Format format) {
 bool has_scalar_base(const Instruction& instruction) {
   if (!instruction.has(Field::base)) return false;
   const int64_t selector = instruction.field(Field::base);
-  const Generation generation = instruction.target().generation;
+  const isa::Generation generation = instruction.target().generation;
   return selector != off_selector(generation, false) && selector != off_selector(generation, true);
 }
 
@@ -183,7 +182,8 @@ AddressParts image_address_parts(const Instruction& instruction) {
   unsigned words = is_ray ? 0 : image_address_words(instruction);
   if (is_ray) {
     const AddressParts parts = ray_parts(instruction);
-    if (instruction.has(Field::nsa0) && instruction.target().generation >= Generation::gfx11) {
+    if (instruction.has(Field::nsa0) &&
+        instruction.target().has(isa::Feature::partial_address_lists)) {
       return parts;
     }
     for (const uint8_t part : parts.words) words += part;
@@ -195,7 +195,7 @@ AddressParts image_address_parts(const Instruction& instruction) {
       1 + (fields[Field::nsa0].width + fields[Field::nsa1].width + fields[Field::nsa2].width) / 8;
   AddressParts parts{.count = std::min(words, room)};
   std::fill_n(parts.words.begin(), parts.count, 1);
-  if (room == 1 || instruction.target().generation >= Generation::gfx11) {
+  if (room == 1 || instruction.target().has(isa::Feature::partial_address_lists)) {
     parts.words[parts.count - 1] += words - parts.count;
   }
   return parts;

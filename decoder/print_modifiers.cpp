@@ -180,8 +180,7 @@ void temporal_hint(const Modifier& m) {
   static constexpr std::string_view kAtomics[] = {"RT", "RETURN", "NT", "NT_RETURN"};
   const isa::Operation& operation = m.instruction.operation();
   const int64_t scope = m.instruction.field(Field::scope);
-  if (operation.memory.kind == isa::AccessKind::atomic ||
-      operation.is(isa::OperationFlag::returns_by_bit)) {
+  if (operation.direction == isa::AccessKind::atomic) {
     m.begin() << "TH_ATOMIC_";
     if (m.value < 4) {
       m.text << kAtomics[m.value];
@@ -192,8 +191,7 @@ void temporal_hint(const Modifier& m) {
     }
     return;
   }
-  const bool stores = operation.name.find("_store") != std::string_view::npos ||
-                      operation.name.starts_with("tensor_s");
+  const bool stores = operation.direction == isa::AccessKind::store;
   if (!stores && m.value == 7) return hex(m);
   m.begin() << (stores ? "TH_STORE_" : "TH_LOAD_");
   m.text << (m.value == 3 && scope == 3 ? "BYPASS" : stores ? kStores[m.value] : kLoads[m.value]);

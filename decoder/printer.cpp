@@ -166,11 +166,13 @@ bool has_wide_gap(const Instruction& instruction) {
   const Format format = instruction.descriptor().format;
   if (format == Format::mimg)
     return instruction.has(Field::nsa0) && instruction.has(Field::sampler);
-  return format == Format::flat && instruction.operation().name == "tensor_stop";
+  const isa::Operation& operation = instruction.operation();
+  return format == Format::flat && operation.parameters().empty() &&
+         !operation.is(isa::OperationFlag::cache);
 }
 
 void print_half(Text& text, const Instruction& half) {
-  text << "v_dual" << half.descriptor().mnemonic().substr(1);
+  text << isa::DualMnemonic::kPrefix << isa::DualMnemonic(half.descriptor().mnemonic()).rest;
   print_operands(text, half);
   print_modifiers(text, half);
 }

@@ -6,7 +6,7 @@ namespace {
 using enum Counter;
 using enum InstructionSet;
 using enum Order;
-using enum Traffic;
+using enum CounterClass;
 
 constexpr std::string_view kVega = "Vega manual 4.4";
 constexpr std::string_view kVegaFlat = "Vega manual 9.2";
@@ -17,17 +17,17 @@ constexpr std::string_view kAsync = "CDNA5 manual 10.8";
 constexpr std::string_view kTensor = "CDNA5 manual 10.11";
 constexpr std::string_view kLlvm = "LLVM, SIInsertWaitcnts";
 
-constexpr TrafficSet kFlat{flat_load, flat_store};
-constexpr TrafficSet kImages{sample, ray};
-constexpr TrafficSet kReturns{load, returning_atomic};
-constexpr TrafficSet kLoads = kReturns | TrafficSet{load_to_lds, invalidate};
-constexpr TrafficSet kStores{store, write_back};
-constexpr TrafficSet kAccesses = kReturns | kFlat | TrafficSet{store};
-constexpr TrafficSet kAlu{valu, transcendental, matrix};
-constexpr TrafficSet kExports{color_export, position_export, primitive_export, blend_export,
-                              parameter_export};
-constexpr TrafficSet kEndsReplay{jump,           message,      barrier_answer,
-                                 barrier_signal, barrier_wait, vgpr_bank};
+constexpr CounterClasses kFlat{flat_load, flat_store};
+constexpr CounterClasses kImages{sample, ray};
+constexpr CounterClasses kReturns{load, returning_atomic};
+constexpr CounterClasses kLoads = kReturns | CounterClasses{load_to_lds, invalidate};
+constexpr CounterClasses kStores{store, write_back};
+constexpr CounterClasses kAccesses = kReturns | kFlat | CounterClasses{store};
+constexpr CounterClasses kAlu{valu, transcendental, matrix};
+constexpr CounterClasses kExports{color_export, position_export, primitive_export, blend_export,
+                                  parameter_export};
+constexpr CounterClasses kEndsReplay{jump,           message,      barrier_answer,
+                                     barrier_signal, barrier_wait, vgpr_bank};
 
 constexpr CounterSet kCompletion{vmcnt,     vscnt,  lgkmcnt, loadcnt, storecnt,
                                  samplecnt, bvhcnt, dscnt,   kmcnt};
@@ -37,12 +37,12 @@ constexpr Queue kQueues[] = {
     {vmcnt, in_order, {gfx6, gfx9}, kLoads | kStores | kImages | kFlat, kVega},
     {vmcnt, in_order, {gfx9, gfx10}, kLoads | kStores | kImages, kVega},
     {vmcnt, any_order, {gfx9, gfx10}, kFlat, kVegaFlat},
-    {vmcnt, in_order, {gfx10, gfx12}, kLoads | kImages | TrafficSet{flat_load}, kRdna2},
-    {vscnt, any_order, {gfx10, gfx12}, kStores | TrafficSet{flat_store}, kRdna2},
+    {vmcnt, in_order, {gfx10, gfx12}, kLoads | kImages | CounterClasses{flat_load}, kRdna2},
+    {vscnt, any_order, {gfx10, gfx12}, kStores | CounterClasses{flat_store}, kRdna2},
 
     {lgkmcnt, in_order, {gfx6, gfx10}, {lds}, kVega},
     {lgkmcnt, any_order, {gfx9, gfx10}, kFlat, kVegaFlat},
-    {lgkmcnt, in_order, {gfx10, gfx12}, kFlat | TrafficSet{lds}, kLlvm},
+    {lgkmcnt, in_order, {gfx10, gfx12}, kFlat | CounterClasses{lds}, kLlvm},
     {lgkmcnt, in_order, {gfx6, gfx12}, {gds}, kVega},
     {lgkmcnt, in_order, {gfx6, gfx12}, {message}, kVega},
     {lgkmcnt, any_order, {gfx6, gfx12}, {scalar}, kVega},
@@ -56,17 +56,17 @@ constexpr Queue kQueues[] = {
     {expcnt, in_order, {gfx11, gfx12_5}, {blend_export}, kRdna4},
     {expcnt, in_order, {gfx11, gfx12_5}, {parameter_load}, kRdna3},
 
-    {loadcnt, in_order, {gfx12}, kLoads | TrafficSet{flat_load}, kRdna4},
-    {storecnt, in_order, {gfx12}, kStores | TrafficSet{flat_store}, kRdna4},
+    {loadcnt, in_order, {gfx12}, kLoads | CounterClasses{flat_load}, kRdna4},
+    {storecnt, in_order, {gfx12}, kStores | CounterClasses{flat_store}, kRdna4},
     {samplecnt, in_order, {gfx12, gfx12_5}, {sample}, kRdna4},
     {bvhcnt, in_order, {gfx12, gfx12_5}, {ray}, kRdna4},
-    {dscnt, in_order, {gfx12}, kFlat | TrafficSet{lds}, kRdna4},
+    {dscnt, in_order, {gfx12}, kFlat | CounterClasses{lds}, kRdna4},
     {kmcnt, any_order, {gfx12}, {scalar}, kRdna4},
     {kmcnt, in_order, {gfx12}, {message}, kRdna4},
     {kmcnt, in_order, {gfx12}, {barrier_answer}, kLlvm, {}, {barrier_wait}},
 
     {xcnt, in_order, {gfx12_5}, kAccesses, kLlvm, {loadcnt, storecnt},
-     kEndsReplay | TrafficSet{scalar}},
+     kEndsReplay | CounterClasses{scalar}},
     {xcnt, any_order, {gfx12_5}, {scalar}, kLlvm, {kmcnt}, kEndsReplay | kAccesses},
     {asynccnt, in_order, {gfx12_5}, {async_load, async_arrive}, kAsync},
     {asynccnt, in_order, {gfx12_5}, {async_store}, kAsync},
@@ -123,14 +123,17 @@ constexpr CounterRule kRules[] = {
 
     {"expert-valu-result", {gfx12}, kAlu, Claim::vector_results, {va_vdst},
      "a VALU instruction", kLlvm, kAlu},
-    {"expert-memory-source", {gfx12}, kAccesses | kImages | TrafficSet{lds}, Claim::vector_sources,
+    {"expert-memory-source", {gfx12}, kAccesses | kImages | CounterClasses{lds}, Claim::vector_sources,
      {vm_vsrc}, "a memory operation", kLlvm},
 };
 // clang-format on
 
 constexpr WriteOrder kWriteOrders[] = {
-    {{gfx6, gfx10}, kReturns | TrafficSet{sample, flat_load}, kReturns | TrafficSet{sample}, kVega},
-    {{gfx10, gfx12}, kReturns | TrafficSet{flat_load}, kReturns, kLlvm},
+    {{gfx6, gfx10},
+     kReturns | CounterClasses{sample, flat_load},
+     kReturns | CounterClasses{sample},
+     kVega},
+    {{gfx10, gfx12}, kReturns | CounterClasses{flat_load}, kReturns, kLlvm},
     {{gfx10, gfx12}, {sample}, {sample}, kLlvm},
     {{gfx10, gfx12}, {ray}, {ray}, kLlvm},
     {{gfx6}, {lds, flat_load}, {lds}, kRdna4},

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "isa/counter_class.h"
 #include "isa/target.h"
-#include "isa/traffic.h"
 #include "isa/waits.h"
 
 namespace gfxsim::isa {
@@ -18,10 +18,10 @@ struct Queue {
   Counter counter;
   Order order;
   Sets sets;
-  TrafficSet members;
+  CounterClasses members;
   std::string_view source;
-  CounterSet left_before = {};  // a member leaves this queue before any that it is in on these
-  TrafficSet drained_by = {};   // these wait of themselves for the queue to empty
+  CounterSet left_before = {};     // a member leaves this queue before any that it is in on these
+  CounterClasses drained_by = {};  // these wait of themselves for the queue to empty
 };
 
 /// What an operation has a claim on while it is in a queue.
@@ -41,21 +41,21 @@ constexpr bool forbids_reads(Claim claim) { return claim <= Claim::lds; }
 struct CounterRule {
   std::string_view id;
   Sets sets;
-  TrafficSet producers;
+  CounterClasses producers;
   Claim claim;
-  CounterSet counters;       // the claim lasts while the producer is in a queue on any of these
-  std::string_view subject;  // the producer, as a finding calls it
+  CounterSet counters;  // the claim lasts while the producer is in a queue on any of these
+  std::string_view producer_name;  // what a finding calls the producer
   std::string_view source;
-  TrafficSet exempt = {};   // consumers that the hardware protects
-  TrafficSet stalled = {};  // consumers that wait of themselves
+  CounterClasses exempt = {};   // consumers that the hardware protects
+  CounterClasses stalled = {};  // consumers that wait of themselves
 };
 
 /// A result of `then` lands after that of an earlier `first` on the same counter, so they may
 /// share a register with no wait between them.
 struct WriteOrder {
   Sets sets;
-  TrafficSet first;
-  TrafficSet then;
+  CounterClasses first;
+  CounterClasses then;
   std::string_view source;
 };
 

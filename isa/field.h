@@ -43,8 +43,7 @@ enum class Field : uint8_t {
   nsa0,  // image addresses after the first, a byte each
   nsa1,
   nsa2,
-  dpp8,       // 1 for DPP8, 0 for DPP16
-  coherence,  // derived: not 0 if the cache policy reaches past the first cache
+  dpp8,  // 1 for DPP8, 0 for DPP16
 
   // ---- Modifiers, in the order of LLVM's syntax
   buffer_format,

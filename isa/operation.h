@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/counter_class.h"
 #include "isa/enum_set.h"
 #include "isa/field.h"
 
@@ -63,6 +64,63 @@ enum class OperationFlag : uint8_t {
   returns_by_bit,    // an image atomic
   bounded_by_m0,     // until GFX9, M0 limits its LDS addresses
   only_halves,       // has no spelling with whole registers
+  wide_by_dmask,     // an image atomic that also has a 64-bit form, which DMASK chooses
+  from_lds,          // a store to memory whose data comes from LDS
+  e5m3_by_clamp,     // where the target has E5M3, the clamp bit puts that in place of its fp8
+};
+
+/// Where control goes after an operation. A destination is the last source: a label, or an address
+/// in registers.
+enum class ControlFlow : uint8_t {
+  next,
+  branch,          // to its destination, or to the next instruction
+  subvector_loop,  // likewise, at either end of code that runs for each half of a wave64
+  join,            // to an address that an earlier fork saved, or to the next instruction
+  jump,
+  relative_jump,  // its source is a distance in bytes from the next instruction
+  call,
+  trap_return,  // to the address in its first source
+  trap,         // to the trap handler, which ends the wave unless this is a debugger's trap
+  end,
+  illegal,  // the hardware defines it to be an illegal instruction
+  padding,  // it marks the end of the code, and is not meant to run
+};
+
+/// What an operation does with a barrier of its workgroup or cluster.
+enum class BarrierRole : uint8_t {
+  none,
+  signal_and_wait,
+  signal,
+  wait,
+  initialize,
+  join,
+  leave,
+  query,
+  wake_up,  // the members that sleep
+};
+
+/// The operations that analyses and the clock single out. Their exact meaning is in their bodies.
+enum class OperationKind : uint8_t {
+  other,
+  nop,    // idles for as many wait states as its immediate says
+  sleep,  // likewise, in larger units
+  read_pc,
+  set_register,  // a hardware register
+  set_vgpr_msb,
+  move,  // copies a whole register or a pair
+  read_lane,
+  write_lane,
+
+  // Scalar code saves SCC with a select, restores it with a test, and merges lane masks by logic.
+  select,
+  test,
+  mask_logic,
+
+  // It works out the addresses of code with these.
+  add,
+  subtract,
+  sign_extend,
+  absolute,
 };
 
 enum class AddressSpace : uint8_t { none, global, flat, scratch, lds, buffer };
@@ -70,6 +128,46 @@ enum class AccessKind : uint8_t { none, load, store, atomic };
 
 /// Which part of a VGPR an access of less than a dword moves.
 enum class RegisterPart : uint8_t { whole, low_half, high_half };
+
+/// What an atomic leaves in memory, given what was there and the instruction's one or two values.
+enum class Update : uint8_t {
+  none,
+  swap,
+  compare_swap,    // the first value, if memory holds the second
+  compare_store,   // the second value, if memory holds the first: LDS until GFX11
+  swap_if_marked,  // in each dword whose value has its top bit set
+  add,
+  subtract,
+  subtract_from,
+  subtract_to_zero,
+  subtract_if_enough,
+  increment,  // these two wrap at the value
+  decrement,
+  wrap,  // subtracts the first value if there is enough, and otherwise adds the second
+  min,
+  max,
+  min_number,  // these two prefer a number even to a signalling NaN
+  max_number,
+  bit_and,
+  bit_or,
+  bit_xor,
+  mask_or,      // clears the bits of the first value, and sets those of the second
+  ordered_add,  // adds to the high word if the low words, which are tickets, are equal
+  barrier_arrive,
+};
+
+struct AtomicUpdate {
+  Update operation = Update::none;
+  Type type = Type::b32;
+
+  constexpr bool compares() const {
+    return operation == Update::compare_swap || operation == Update::compare_store;
+  }
+  constexpr bool has_second_value() const {
+    return compares() || operation == Update::mask_or || operation == Update::wrap;
+  }
+  friend constexpr bool operator==(AtomicUpdate, AtomicUpdate) = default;
+};
 
 /// What a plain load, store or atomic moves. Irregular ones (formats, swizzles...) have no kind.
 struct MemoryAccess {
@@ -79,7 +177,7 @@ struct MemoryAccess {
   bool sign_extends = false;
   RegisterPart part = RegisterPart::whole;
   uint16_t pair_stride = 0;  // the unit of offset0 and offset1 in a two-address LDS access
-  std::string_view update;  // what an atomic computes, as GFX11 spells it: "add_u32", "cmpswap_b64"
+  AtomicUpdate update;       // an image atomic has one too, although it has no kind
 };
 
 /// What an image instruction's address is made of.
@@ -129,6 +227,11 @@ struct Parameter {
 
 constexpr bool is_16_bit(Type type) { return type <= Type::bf16; }
 constexpr bool is_64_bit(Type type) { return type >= Type::b64 && type <= Type::f64; }
+/// The 64-bit counterpart of b32, i32, u32 or f32.
+constexpr Type widened(Type type) {
+  constexpr int kDistance = static_cast<int>(Type::b64) - static_cast<int>(Type::b32);
+  return static_cast<Type>(static_cast<int>(type) + kDistance);
+}
 constexpr bool is_float(Type type) {
   using enum Type;
   return EnumSet<Type>{f16, bf16, f32, f64, pk_f16, pk_bf16, pk_f32}.contains(type);
@@ -139,6 +242,11 @@ struct Operation {
   std::string_view name;  // GFX11's mnemonic, or the newest one if GFX11 lacks the operation
   uint16_t index;         // in operations()
   Unit unit;
+  OperationKind kind;
+  ControlFlow flow;
+  BarrierRole barrier;
+  AccessKind direction;        // of any access to data in its own address space, plain or irregular
+  CounterClass counter_class;  // an instruction's fields can change it: see decoder/memory_class.h
   EnumSet<OperationFlag, uint32_t> flags;
   ImplicitSet implicit_uses;
   ImplicitSet implicit_defs;
@@ -158,5 +266,16 @@ std::span<const Operation> operations();
 
 /// Null if there is none of that name.
 const Operation* operation_named(std::string_view name);
+
+/// The operation of a VOPD pair as a whole.
+const Operation& dual_operation();
+
+/// The two parts of the mnemonic that an operation has as a half of a VOPD pair.
+struct DualMnemonic {
+  explicit DualMnemonic(std::string_view own) : rest(own.substr(1)) {}
+
+  static constexpr std::string_view kPrefix = "v_dual";
+  std::string_view rest;
+};
 
 }  // namespace gfxsim::isa

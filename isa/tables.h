@@ -7,7 +7,9 @@
 #include <span>
 #include <string_view>
 
+#include "isa/conversion.h"
 #include "isa/layout.h"
+#include "isa/matrix_shape.h"
 #include "isa/operation.h"
 #include "isa/target.h"
 
@@ -42,8 +44,17 @@ struct FieldName {
   std::string_view name;
 };
 
+/// A value in a column that only a few operations have. Such a column is sorted by operation.
+template <class Value>
+struct SparseCell {
+  uint16_t operation;
+  Value value;
+};
+
 extern const std::span<const FieldName> kFieldNames;
 extern const std::span<const Operation> kOperations;  // sorted by name
+extern const std::span<const SparseCell<MatrixShape>> kMatrixShapes;
+extern const std::span<const SparseCell<Conversion>> kConversions;
 extern const std::span<const Real> kReals;
 extern const std::span<const Part> kParts;
 extern const std::span<const Mnemonic> kMnemonics;

@@ -17,25 +17,116 @@ using Features = EnumSet<Feature>;
 
 constexpr uint32_t kKiB = 1024;
 
-/// What the targets of one design share.
+/// A feature or a quirk of every target from the `first` generation to the `last`.
+template <class Property>
+struct Span {
+  Property property;
+  Generation first;
+  Generation last = Generation::gfx12_5;
+};
+
+namespace spans {
+
+using enum Generation;
+using enum Quirk;
+
+constexpr Span<Feature> kFeatures[] = {
+    {flat_scratch_pointer, gfx9},
+    {wave_index_in_group_info, gfx10},
+    {vgpr_indexing, gfx6, gfx9},
+    {vskip, gfx6, gfx9},
+    {f16_arithmetic, gfx8},
+    {integer_clamp, gfx8},
+    {e5m3, gfx12_5},
+    {swizzle_fft_and_rotate, gfx9},
+    {scaled_offsets, gfx12_5},
+    {global_scratch, gfx12_5},
+    {cooperative_atomics, gfx12_5},
+    {selectable_range_check, gfx10, gfx12},
+    {wide_buffer_descriptors, gfx12_5},
+    {partial_address_lists, gfx11},
+};
+
+constexpr Span<Quirk> kQuirks[] = {
+    {skips_preload_prologue, gfx9, gfx9},
+    {clears_other_half, gfx6, gfx9},
+    {some_keep_other_half, gfx9, gfx9},
+    {repeats_packed_constants, gfx11},
+    {op_sel_places_constants, gfx12_5},
+    {packed_scalar_is_one_word, gfx12_5},
+    {bf16_dot_abs_negates_high, gfx9, gfx9},
+    {permutes_within_halves, gfx10, gfx11},
+    {lane_swaps_fetch_inactive, gfx12_5},
+    {saturation_makes_infinity_nan, gfx12_5},
+    {random_bits_in_halves, gfx12_5},
+    {wmma_repeats_inputs, gfx11, gfx11},
+    {wmma_runs_of_64_bits, gfx12, gfx12},
+    {wmma_saturates_by_input, gfx12_5},
+    {atomics_flush_only_to_compare, gfx6, gfx11},
+    {flat_lds_atomics_obey_mode, gfx6, gfx11},
+    {memory_atomics_obey_mode, gfx6, gfx8},
+    {memory_atomics_obey_mode, gfx10, gfx11},
+    {memory_add_f32_flushes_inputs, gfx9, gfx11},
+    {memory_add_f32_flushes_sums, gfx9, gfx9},
+    {m0_limits_lds, gfx6, gfx8},
+    {gds_has_one_lane, gfx11},
+    {ordered_counters_in_gds, gfx6, gfx10},
+    {d16_loads_clear_other_half, gfx12_5},
+    {stores_repeat_first_component, gfx12},
+    {msaa_load_returns_by_dmask, gfx10, gfx10},
+    {scalar_address_parts_aligned, gfx11},
+    {scalar_range_check_whole_dword, gfx12},
+    {buffers_ignore_low_address_bits, gfx6, gfx6},
+    {format_extends_stride, gfx8, gfx9},
+    {swizzles_scalar_offset, gfx12},
+    {unswizzled_buffers_are_raw, gfx8, gfx8},
+    {idxen_selects_range_check, gfx9, gfx9},
+    {stride_check_ignores_size, gfx10, gfx10},
+};
+
+}  // namespace spans
+
+template <class Property, size_t kCount>
+constexpr EnumSet<Property> held_by(Generation generation, const Span<Property> (&rows)[kCount]) {
+  EnumSet<Property> held;
+  for (const auto& [property, first, last] : rows) {
+    if (generation >= first && generation <= last) held.insert(property);
+  }
+  return held;
+}
+
+/// What the targets of one design share, beyond what their whole generation has.
 struct Family {
   Generation generation;
   InstructionSet instruction_set;
   Features features;
   std::string_view generic;
   uint32_t lds_bytes = 64 * kKiB;
+  EnumSet<Quirk> quirks = {};
 
   constexpr Family with(InstructionSet set, Features more = {}) const {
-    return {generation, set, features | more, generic, lds_bytes};
+    return {generation, set, features | more, generic, lds_bytes, quirks};
   }
   constexpr Family with(Features more) const { return with(instruction_set, more); }
+  constexpr Family with(Quirk quirk) const {
+    return {generation, instruction_set, features,
+            generic,    lds_bytes,       quirks | EnumSet<Quirk>{quirk}};
+  }
   constexpr Family with_lds(uint32_t bytes) const {
-    return {generation, instruction_set, features, generic, bytes};
+    return {generation, instruction_set, features, generic, bytes, quirks};
   }
 
   constexpr Target operator()(std::string_view name, uint8_t elf_machine,
                               std::string_view aliases = "") const {
-    return {name, generation, instruction_set, elf_machine, features, lds_bytes, generic, aliases};
+    return {name,
+            generation,
+            instruction_set,
+            elf_machine,
+            features | held_by(generation, spans::kFeatures),
+            quirks | held_by(generation, spans::kQuirks),
+            lds_bytes,
+            generic,
+            aliases};
   }
 };
 
@@ -54,9 +145,11 @@ constexpr Family kGcn3{Generation::gfx8, Set::gfx8, kGcn | Features{unpacked_d16
 constexpr Family kStoney{Generation::gfx8, Set::gfx8, kGcn | Features{xnack}};
 constexpr Family kVega{Generation::gfx9, Set::gfx900, kGcn | Features{xnack}, "gfx9-generic"};
 constexpr Family kCdna1{Generation::gfx9, Set::gfx908, kCdna};
-constexpr Family kCdna2{Generation::gfx9, Set::gfx90a, kUnified};
-constexpr Family kCdna3{Generation::gfx9, Set::gfx9_4, kUnified | Features{architected_scratch},
-                        "gfx9-4-generic"};
+constexpr Family kCdna2 =
+    Family{Generation::gfx9, Set::gfx90a, kUnified}.with(Quirk::mfma_flushes_16_bit);
+constexpr Family kCdna3 = Family{Generation::gfx9, Set::gfx9_4,
+                                 kUnified | Features{architected_scratch}, "gfx9-4-generic"}
+                              .with(Quirk::mfma_saturates);
 constexpr Family kRdna1{Generation::gfx10, Set::gfx10, kRdna | Features{xnack}, "gfx10-1-generic"};
 constexpr Family kRdna2{Generation::gfx10, Set::gfx10_3, kRdna, "gfx10-3-generic"};
 constexpr Family kRdna3{Generation::gfx11, Set::gfx11, kRdna | kArchitected, "gfx11-generic"};
@@ -156,6 +249,33 @@ unsigned Target::nop_wait_states(uint32_t immediate) const {
                         : generation >= Generation::gfx8 ? 4
                                                          : 3;
   return (immediate & ((1U << bits) - 1)) + 1;
+}
+
+uint32_t Target::flat_offset_mask() const {
+  // GFX7 and GFX8 have no offset, and until GFX12 flat ignores the bit that is global's sign.
+  if (generation >= Generation::gfx12) return ~0U;
+  if (generation < Generation::gfx9) return 0;
+  return generation == Generation::gfx10 ? 0x7ff : 0xfff;
+}
+
+uint32_t Target::lds_copy_address_mask() const { return is_in({Set::gfx9_4}) ? 0x3fffc : 0xffff; }
+
+uint32_t Target::lds_addtid_address_mask() const {
+  return generation >= Generation::gfx12_5 ? 0xfffff : 0xffff;
+}
+
+uint32_t Target::gds_bytes() const { return (generation >= Generation::gfx11 ? 4 : 64) * kKiB; }
+
+uint64_t Target::max_wave_scratch_bytes() const {
+  // What the WAVESIZE field of COMPUTE_TMPRING_SIZE can express.
+  if (generation >= Generation::gfx12) return ((1 << 18) - 1) * 256;
+  if (generation >= Generation::gfx11) return ((1 << 15) - 1) * 256;
+  return ((1 << 13) - 1) * 1024;
+}
+
+std::optional<unsigned> Target::simd_sgprs() const {
+  if (generation >= Generation::gfx10) return std::nullopt;
+  return generation >= Generation::gfx8 ? 800 : 512;
 }
 
 std::span<const Target> targets() { return kTargets; }

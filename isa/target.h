@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "isa/enum_set.h"
+#include "isa/features.h"
 
 namespace gfxsim::isa {
 
@@ -42,36 +43,19 @@ struct Sets {
   std::optional<InstructionSet> end;
 };
 
-/// What a target can do, or how it behaves. Code asks about these, never about a target's name.
-enum class Feature : uint8_t {
-  wave32,
-  wave64,
-  packed_workitem_ids,     // X, Y and Z arrive in v0, 10 bits each
-  architected_ids,         // workgroup ids and the wave's index arrive in TTMP7 to TTMP9
-  architected_scratch,     // the hardware, not the kernel, sets up FLAT_SCRATCH
-  kernarg_preload,         // leading arguments can arrive in user SGPRs
-  accumulation_registers,  // AGPRs
-  unified_registers,       // AGPRs follow the VGPRs in one file
-  ieee_and_dx10_modes,     // MODE has the IEEE and DX10_CLAMP bits
-  unpacked_d16,            // each 16-bit component of a formatted access takes a whole register
-  aligned_vgpr_tuples,     // a VGPR or AGPR tuple starts at an even register
-  high_vgprs,              // s_set_vgpr_msb reaches VGPRs past 255
-  fnuz_fp8,                // 8-bit floats have no infinities and no negative zero
-  xnack,                   // has the setting, which a target id such as gfx90a:xnack- gives
-  sramecc,                 // likewise
-};
-
 struct Target {
   std::string_view name;
   Generation generation;
   InstructionSet instruction_set;
   uint8_t elf_machine;  // EF_AMDGPU_MACH
   EnumSet<Feature> features;
+  EnumSet<Quirk> quirks;
   uint32_t lds_bytes;        // the most that one workgroup can have
   std::string_view generic;  // the generic target whose code it runs too
   std::string_view aliases;  // old names and those of products, with spaces between them
 
   bool has(Feature feature) const { return features.contains(feature); }
+  bool has(Quirk quirk) const { return quirks.contains(quirk); }
   bool has_wave_size(unsigned lanes) const {
     return (lanes == 32 && has(Feature::wave32)) || (lanes == 64 && has(Feature::wave64));
   }
@@ -87,6 +71,19 @@ struct Target {
 
   /// The wait states of `s_nop immediate`.
   unsigned nop_wait_states(uint32_t immediate) const;
+
+  /// The bits of a flat instruction's offset that count. Global and scratch ones use all of theirs.
+  uint32_t flat_offset_mask() const;
+
+  /// The bits of M0 that give the address in LDS, for a load into LDS and for an `addtid` access.
+  uint32_t lds_copy_address_mask() const;
+  uint32_t lds_addtid_address_mask() const;
+
+  uint32_t gds_bytes() const;
+  uint64_t max_wave_scratch_bytes() const;
+
+  /// How many SGPRs the waves of a SIMD share. None if each wave has a full set of its own.
+  std::optional<unsigned> simd_sgprs() const;
 };
 
 std::span<const Target> targets();

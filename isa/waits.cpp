@@ -56,7 +56,8 @@ void add_named(std::vector<WaitField>& fields, const Target& target, std::string
     for (const CounterField& field : candidates) {
       if (!target.is_in(field.sets) || without_prefix(field.name, "depctr_") != kNames[counter])
         continue;
-      fields.push_back({operation, static_cast<Counter>(counter), field.bits, named, field.name});
+      fields.push_back({operation_named(operation), static_cast<Counter>(counter), field.bits,
+                        named, field.name});
     }
   }
 }
@@ -70,7 +71,11 @@ std::vector<WaitField> wait_fields(const Target& target) {
   if (!target.is_in(kSplitCounters)) add_named(fields, target, "s_waitcnt", counter_fields());
   for (const Row& row : kRows) {
     if (!target.is_in(row.sets)) continue;
-    fields.push_back({row.operation, row.counter, {{row.piece}, row.piece.width}, row.syntax, {}});
+    fields.push_back({operation_named(row.operation),
+                      row.counter,
+                      {{row.piece}, row.piece.width},
+                      row.syntax,
+                      {}});
   }
   if (target.is_in(kSplitCounters)) {
     add_named(fields, target, "s_waitcnt_depctr", dependency_fields());
@@ -78,8 +83,9 @@ std::vector<WaitField> wait_fields(const Target& target) {
   return fields;
 }
 
-bool waits_until_idle(const Target& target, std::string_view operation) {
-  return operation == "s_wait_idle" || (operation == "s_waitcnt" && target.is_in(kSplitCounters));
+bool waits_until_idle(const Target& target, const Operation& operation) {
+  return operation.name == "s_wait_idle" ||
+         (operation.name == "s_waitcnt" && target.is_in(kSplitCounters));
 }
 
 }  // namespace gfxsim::isa

@@ -6,6 +6,7 @@
 
 #include "isa/enum_set.h"
 #include "isa/layout.h"
+#include "isa/operation.h"
 #include "isa/target.h"
 
 namespace gfxsim::isa {
@@ -43,7 +44,7 @@ enum class WaitSyntax : uint8_t {
 
 /// One count in the immediate of a wait. It is as wide as its counter, so all ones is no wait.
 struct WaitField {
-  std::string_view operation;
+  const Operation* operation;
   Counter counter;
   Bits bits;
   WaitSyntax syntax;
@@ -57,7 +58,7 @@ struct WaitField {
 std::vector<WaitField> wait_fields(const Target& target);
 
 /// Whether the operation waits for every counter to reach zero, whatever its operand.
-bool waits_until_idle(const Target& target, std::string_view operation);
+bool waits_until_idle(const Target& target, const Operation& operation);
 
 /// A count that an instruction of another kind holds, and waits for before it issues.
 struct EmbeddedWait {

@@ -13,9 +13,10 @@ def main() -> None:
     try:
         tables = Tables(folder)
         tables.check()
+        text = source(tables)
     except TableError as error:
         sys.exit(f"error: {error}")
-    output.write_text(source(tables))
+    output.write_text(text)
 
 
 main()

@@ -13,11 +13,11 @@ from .syntax import Attributes, Entry, compile_globs, expand, read_entries, subs
 FLAGS = (
     "transcendental", "wait", "cache", "exchanges", "narrow_bus", "free_lane_select", "mixed",
     "mixed_bf16", "wave_tiles", "any_format", "half_components", "gathers", "rays",
-    "returns_by_bit", "bounded_by_m0", "only_halves",
+    "returns_by_bit", "bounded_by_m0", "only_halves", "wide_by_dmask", "from_lds", "e5m3_by_clamp",
 )
 KEYS = (
     "unit", "space", "operands", "uses", "defs", "ignores", "pair", "address", "with", "has", "no",
-    "only",
+    "only", "kind", "flow", "barrier", "access", "update", "counts",
 )
 
 
@@ -67,6 +67,15 @@ class Rules:
 
 
 @dataclass
+class Mark:
+    """A `mark` line: attributes for operations that no one row or section holds."""
+
+    entry: Entry
+    names: re.Pattern[str]
+    words: list[str]
+
+
+@dataclass
 class Row:
     entry: Entry
     encodings: list[str]
@@ -95,6 +104,7 @@ class Operations:
         self.layouts = layouts
         self.rows: list[Row] = []
         self.rules = {"spell": Rules(), "forms": Rules(), "drop": Rules()}
+        self.marks: list[Mark] = []
         self.lists: dict[str, str] = {}
         self.by_name: dict[str, Operation] = {}
         for path in sorted(folder.glob("*.txt")):
@@ -103,6 +113,9 @@ class Operations:
             self.define(row)
         for row in self.rows:
             self.place(row)
+        for mark in self.marks:
+            if not any(map(mark.names.fullmatch, self.by_name)):
+                raise mark.entry.error("no operation has such a name")
 
     def read(self, path: Path) -> None:
         encodings: list[str] = []
@@ -111,6 +124,9 @@ class Operations:
             first, *rest = entry.words
             if first == "let":
                 self.lists[rest[0]] = "".join(rest[2:])
+            elif first == "mark":
+                globs = compile_globs([word for word in rest if not is_attribute(word)])
+                self.marks.append(Mark(entry, globs, list(filter(is_attribute, rest))))
             elif first in self.rules:
                 self.rules[first].add(rest, self.lineage)
             elif first.startswith("["):
@@ -130,6 +146,7 @@ class Operations:
                 words = [substitute(word, name, values) for word in row.description]
                 if name not in self.by_name:
                     words = self.layouts.encodings[encoding].defaults + words
+                    words += [w for m in self.marks if m.names.fullmatch(name) for w in m.words]
                     self.by_name[name] = describe(name, words, row.entry)
                 elif words:
                     raise row.entry.error(f"{name} is defined twice")

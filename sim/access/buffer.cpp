@@ -10,7 +10,8 @@
 namespace gfxsim::sim {
 namespace {
 
-using enum isa::Generation;
+using isa::Feature;
+using isa::Quirk;
 
 uint64_t less(uint64_t limit, uint64_t by) { return limit - std::min(limit, by); }
 
@@ -21,9 +22,9 @@ unsigned overhang(const ir::Access& access) {
 
 /// With a 64-bit address, the descriptor only adds its base, modulo 2^48. LLVM puts a negative
 /// constant there, whose upper bits fill the fields of the stride and the swizzle.
-BufferDescriptor descriptor_of(const Wave& wave, isa::Generation generation,
+BufferDescriptor descriptor_of(const Wave& wave, const isa::Target& target,
                                const ir::BufferAddress& address) {
-  auto descriptor = BufferDescriptor::read(generation, wave.frame + address.descriptor);
+  auto descriptor = BufferDescriptor::read(target.generation, wave.frame + address.descriptor);
   if (address.addr64) {
     descriptor.base = static_cast<uint64_t>(static_cast<int64_t>(descriptor.base << 16) >> 16);
     descriptor.stride = 0;
@@ -38,27 +39,27 @@ BufferDescriptor descriptor_of(const Wave& wave, isa::Generation generation,
     : wave_(wave),
       access_(access),
       address_(*access.address_if<ir::BufferAddress>()),
-      generation_(access.target->generation),
-      descriptor_(descriptor_of(wave, generation_, address_)),
+      target_(*access.target),
+      descriptor_(descriptor_of(wave, target_, address_)),
       base_(descriptor_.base),
       stride_(descriptor_.stride * descriptor_.stride_scale),
       added_(address_.immediate),
-      wraps_(generation_ < gfx12_5 && !address_.addr64) {
+      wraps_(!target_.has(Feature::wide_buffer_descriptors) && !address_.addr64) {
   const uint32_t scalar_offset = wave.frame[address_.scalar_offset];
   const bool joins_offset =
-      generation_ >= gfx12_5 || (generation_ == gfx12 && descriptor_.element_bytes != 0);
+      target_.has(Feature::wide_buffer_descriptors) ||
+      (target_.has(Quirk::swizzles_scalar_offset) && descriptor_.element_bytes != 0);
   (joins_offset ? added_ : base_) += scalar_offset;
 
   // The data format's bits lengthen the stride, which must hold a work-item's whole scratch.
-  const bool has_long_stride = generation_ == gfx8 || generation_ == gfx9;
-  if (has_long_stride && descriptor_.adds_lane && !access.texels)
+  if (target_.has(Quirk::format_extends_stride) && descriptor_.adds_lane && !access.texels)
     stride_ |= (descriptor_.format & 15) << 14;
 
   if (!descriptor_.is_bound) {
     index_limit_ = 0;
-  } else if (generation_ >= gfx12_5) {
+  } else if (target_.has(Feature::wide_buffer_descriptors)) {
     choose_wide_limits();
-  } else if (generation_ >= gfx10) {
+  } else if (target_.has(Feature::selectable_range_check)) {
     choose_selected_limits(scalar_offset);
   } else if (!address_.addr64) {
     choose_gcn_limits(scalar_offset);
@@ -66,15 +67,15 @@ BufferDescriptor descriptor_of(const Wave& wave, isa::Generation generation,
 }
 
 void Buffer::choose_gcn_limits(uint32_t scalar_offset) {
-  const bool is_gfx9 = generation_ == gfx9;
-  if (is_gfx9 && descriptor_.adds_lane && !address_.index) return;
-  if (descriptor_.stride == 0 || (is_gfx9 && !address_.index) ||
-      (generation_ == gfx8 && descriptor_.element_bytes == 0)) {
+  const bool idxen_selects = target_.has(Quirk::idxen_selects_range_check);
+  if (idxen_selects && descriptor_.adds_lane && !address_.index) return;
+  if (descriptor_.stride == 0 || (idxen_selects && !address_.index) ||
+      (target_.has(Quirk::unswizzled_buffers_are_raw) && descriptor_.element_bytes == 0)) {
     position_limit_ = less(descriptor_.records, scalar_offset) + overhang(access_);
     return;
   }
   index_limit_ = descriptor_.records;
-  if (!is_gfx9 && (address_.index || descriptor_.adds_lane))
+  if (!idxen_selects && (address_.index || descriptor_.adds_lane))
     offset_limit_ = stride_ + overhang(access_);
 }
 
@@ -86,7 +87,7 @@ void Buffer::choose_selected_limits(uint32_t scalar_offset) {
     offset_limit_ = less(descriptor_.records, scalar_offset);
   } else if (check != unless_empty || descriptor_.records == 0) {
     index_limit_ = descriptor_.records;
-    const bool is_loose = generation_ == gfx10 && check == structured;
+    const bool is_loose = target_.has(Quirk::stride_check_ignores_size) && check == structured;
     if (check != index_only) offset_limit_ = stride_ + (is_loose ? overhang(access_) : 0);
   }
 }
@@ -139,7 +140,7 @@ std::optional<uint64_t> Buffer::address(unsigned lane, unsigned first, unsigned 
       at + bytes > position_limit_) {
     return std::nullopt;
   }
-  return (base_ + at) & ~uint64_t{ignored_address_bits(generation_, bytes)};
+  return (base_ + at) & ~uint64_t{ignored_address_bits(target_, bytes)};
 }
 
 TexelFormat Buffer::format() const {

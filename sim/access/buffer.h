@@ -45,7 +45,7 @@ class Buffer {
   const Wave& wave_;
   const ir::Access& access_;
   const ir::BufferAddress& address_;
-  isa::Generation generation_;
+  const isa::Target& target_;
   BufferDescriptor descriptor_;
   uint64_t base_;
   uint64_t stride_;
@@ -59,8 +59,8 @@ class Buffer {
 };
 
 /// The bits that the target drops from the address of an access of that size.
-inline uint32_t ignored_address_bits(isa::Generation generation, unsigned bytes) {
-  return generation == isa::Generation::gfx6 ? std::min(bytes, 4U) - 1 : 0;
+inline uint32_t ignored_address_bits(const isa::Target& target, unsigned bytes) {
+  return target.has(isa::Quirk::buffers_ignore_low_address_bits) ? std::min(bytes, 4U) - 1 : 0;
 }
 
 /// Whether the range check takes a lane's bytes together, and not each dword alone.

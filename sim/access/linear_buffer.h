@@ -29,7 +29,7 @@ inline bool check_range(const Wave& wave, const ir::Access& access, const Buffer
                         WaveAddresses& addresses, uint32_t* sums) {
   if (linear.limit < access.bytes) return false;
   const U32 last_inside = std::min<uint64_t>(linear.limit - access.bytes, UINT32_MAX);
-  const U32 ignored = ignored_address_bits(access.target->generation, access.bytes);
+  const U32 ignored = ignored_address_bits(*access.target, access.bytes);
   const U32 added = linear.added;
   const U32 base = linear.base;
   const auto is_inside = [&](U32 sum) {
@@ -69,7 +69,7 @@ inline std::optional<WaveAddresses> linear_addresses(const Wave& wave, const ir:
                           .lows = wave.frame + buffer.low,
                           .highs = wave.frame + buffer.high};
   const bool needs_no_check = linear->limit == Buffer::kNoLimit && linear->added == 0 &&
-                              ignored_address_bits(access.target->generation, access.bytes) == 0;
+                              ignored_address_bits(*access.target, access.bytes) == 0;
   if (needs_no_check || check_range(wave, access, *linear, addresses, sums.data()))
     return addresses;
   return std::nullopt;

@@ -78,16 +78,17 @@ void Placement::place(const ir::BufferAddress& /*address*/) {
 }
 
 void Placement::place(const ir::ScalarAddress& address) {
-  const isa::Generation generation = access_.target->generation;
+  const isa::Target& target = *access_.target;
   const uint64_t aligned = ~uint64_t{std::min(bytes_, 4U) - 1};  // the rest are ignored
   const uint64_t start = scalar_offset(wave_, address);
   uint64_t base = wave_.pair(address.base);
   if (address.is_buffer) {
-    const auto buffer = BufferDescriptor::read(generation, wave_.frame + address.base);
-    const uint64_t unit = generation >= isa::Generation::gfx12_5 ? 1 : std::max(buffer.stride, 1U);
+    const auto buffer = BufferDescriptor::read(target.generation, wave_.frame + address.base);
+    const uint64_t unit =
+        target.has(isa::Feature::wide_buffer_descriptors) ? 1 : std::max(buffer.stride, 1U);
     const uint64_t size = unit * buffer.records;
-    // A dword that starts in range counts, until GFX12 wants all of it there.
-    const uint64_t end = (generation >= isa::Generation::gfx12 ? size : size + ~aligned) & aligned;
+    const bool needs_whole = target.has(isa::Quirk::scalar_range_check_whole_dword);
+    const uint64_t end = (needs_whole ? size : size + ~aligned) & aligned;
     bytes_ = std::min<uint64_t>(end - std::min(end, start & aligned), bytes_);
     base = buffer.base;
   }

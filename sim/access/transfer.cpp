@@ -74,7 +74,7 @@ class LaneByLane {
   void run() const {
     if (access_.atomic) return access_.bytes == 8 ? update<uint64_t>() : update<uint32_t>();
     if (access_.texels) return convert();
-    if (!access_.is_line_atomic) return move();
+    if (!access_.is_line_atomic()) return move();
     const LineLocks locks(placement_);
     move();
   }

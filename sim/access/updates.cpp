@@ -11,6 +11,8 @@ namespace gfxsim::sim {
 namespace {
 
 using namespace portable;
+using isa::Type;
+using isa::Update;
 
 // Integers
 
@@ -110,58 +112,58 @@ uint64_t expected_first(uint64_t old, uint64_t expected, uint64_t value, Denorma
   return kArithmetic(old, value, expected, denormals);
 }
 
-#define BOTH_SIZES(name, form, Small, Large, ...)                             \
-  UpdateRule{name "32", form<Small __VA_OPT__(, ) __VA_ARGS__>}, UpdateRule { \
-    name "64", form<Large __VA_OPT__(, ) __VA_ARGS__>                         \
+#define BOTH_SIZES(update, type, form, Small, Large, ...)                               \
+  UpdateRule{{Update::update, Type::type##32}, form<Small __VA_OPT__(, ) __VA_ARGS__>}, \
+      UpdateRule {                                                                      \
+    {Update::update, Type::type##64}, form<Large __VA_OPT__(, ) __VA_ARGS__>            \
   }
-#define UNSIGNED(name, function) BOTH_SIZES(name, on_integers, uint32_t, uint64_t, function)
-#define SIGNED(name, function) BOTH_SIZES(name, on_integers, int32_t, int64_t, function)
-#define FLOAT(name, form, ...) BOTH_SIZES(name, form, F32, F64, __VA_ARGS__)
+#define BITS(update, function) BOTH_SIZES(update, b, on_integers, uint32_t, uint64_t, function)
+#define UNSIGNED(update, function) BOTH_SIZES(update, u, on_integers, uint32_t, uint64_t, function)
+#define SIGNED(update, function) BOTH_SIZES(update, i, on_integers, int32_t, int64_t, function)
+#define FLOAT(update, form, ...) BOTH_SIZES(update, f, form, F32, F64, __VA_ARGS__)
 
 constexpr UpdateRule kUpdates[] = {
-    UNSIGNED("swap_b", kSwap),
-    UNSIGNED("storexchg_b", kSwap),
-    UNSIGNED("add_u", kAdd),
-    UNSIGNED("sub_u", kSubtract),
-    UNSIGNED("rsub_u", kSubtractFrom),
-    UNSIGNED("csub_u", kSubtractToZero),
-    UNSIGNED("cond_sub_u", kSubtractIfEnough),
-    UNSIGNED("inc_u", kIncrement),
-    UNSIGNED("dec_u", kDecrement),
-    UNSIGNED("min_u", kMin),
-    UNSIGNED("max_u", kMax),
-    SIGNED("min_i", kMin),
-    SIGNED("max_i", kMax),
-    UNSIGNED("and_b", kAnd),
-    UNSIGNED("or_b", kOr),
-    UNSIGNED("xor_b", kXor),
-    UNSIGNED("mskor_b", kMaskOr),
-    UNSIGNED("wrap_b", kWrap),
-    UNSIGNED("cmpswap_b", kCompareSwap),
-    UNSIGNED("cmpstore_b", kCompareSwap),
-    {"cmpst_b32", expected_first<on_integers<uint32_t, kCompareSwap>>},
-    {"cmpst_b64", expected_first<on_integers<uint64_t, kCompareSwap>>},
-    {"condxchg32_b64", on_halves<32, on_integers<uint32_t, kSwapIfMarked>>},
-    {"ordered_add_b64", on_integers<uint64_t, kAddInOrder>},
-    {"barrier_arrive_b64", on_integers<uint64_t, arrive_at_barrier>},
-    FLOAT("add_f", add),
-    FLOAT("min_f", extreme, kLesser, nan_rule::ByMode),
-    FLOAT("max_f", extreme, kGreater, nan_rule::ByMode),
-    FLOAT("min_num_f", extreme, kLesser, nan_rule::NumberWins),
-    FLOAT("max_num_f", extreme, kGreater, nan_rule::NumberWins),
-    FLOAT("cmpswap_f", compare_swap),
-    FLOAT("cmpstore_f", compare_swap),
-    {"cmpst_f32", expected_first<compare_swap<F32>>},
-    {"cmpst_f64", expected_first<compare_swap<F64>>},
-    {"pk_add_f16", on_halves<16, add<F16>>},
-    {"pk_add_bf16", on_halves<16, add_bf16>},
+    BITS(swap, kSwap),
+    UNSIGNED(add, kAdd),
+    UNSIGNED(subtract, kSubtract),
+    UNSIGNED(subtract_from, kSubtractFrom),
+    UNSIGNED(subtract_to_zero, kSubtractToZero),
+    UNSIGNED(subtract_if_enough, kSubtractIfEnough),
+    UNSIGNED(increment, kIncrement),
+    UNSIGNED(decrement, kDecrement),
+    UNSIGNED(min, kMin),
+    UNSIGNED(max, kMax),
+    SIGNED(min, kMin),
+    SIGNED(max, kMax),
+    BITS(bit_and, kAnd),
+    BITS(bit_or, kOr),
+    BITS(bit_xor, kXor),
+    BITS(mask_or, kMaskOr),
+    BITS(wrap, kWrap),
+    BITS(compare_swap, kCompareSwap),
+    {{Update::compare_store, Type::b32}, expected_first<on_integers<uint32_t, kCompareSwap>>},
+    {{Update::compare_store, Type::b64}, expected_first<on_integers<uint64_t, kCompareSwap>>},
+    {{Update::swap_if_marked, Type::b64}, on_halves<32, on_integers<uint32_t, kSwapIfMarked>>},
+    {{Update::ordered_add, Type::b64}, on_integers<uint64_t, kAddInOrder>},
+    {{Update::barrier_arrive, Type::b64}, on_integers<uint64_t, arrive_at_barrier>},
+
+    FLOAT(add, add),
+    FLOAT(min, extreme, kLesser, nan_rule::ByMode),
+    FLOAT(max, extreme, kGreater, nan_rule::ByMode),
+    FLOAT(min_number, extreme, kLesser, nan_rule::NumberWins),
+    FLOAT(max_number, extreme, kGreater, nan_rule::NumberWins),
+    FLOAT(compare_swap, compare_swap),
+    {{Update::compare_store, Type::f32}, expected_first<compare_swap<F32>>},
+    {{Update::compare_store, Type::f64}, expected_first<compare_swap<F64>>},
+    {{Update::add, Type::pk_f16}, on_halves<16, add<F16>>},
+    {{Update::add, Type::pk_bf16}, on_halves<16, add_bf16>},
 };
 
 template <size_t kIndex>
 constexpr UpdateRule completed() {
   constexpr UpdateRule kRule = kUpdates[kIndex];
-  using Value = std::conditional_t<kRule.name.ends_with("64"), uint64_t, uint32_t>;
-  return {kRule.name, kRule.arithmetic, update_wave<Value, kRule.arithmetic>};
+  using Value = std::conditional_t<isa::is_64_bit(kRule.what.type), uint64_t, uint32_t>;
+  return {kRule.what, kRule.arithmetic, update_wave<Value, kRule.arithmetic>};
 }
 
 constexpr auto kRules = []<size_t... kIndex>(std::index_sequence<kIndex...> /*indices*/) {
@@ -170,8 +172,8 @@ constexpr auto kRules = []<size_t... kIndex>(std::index_sequence<kIndex...> /*in
 
 }  // namespace
 
-const UpdateRule* find_update(std::string_view name) {
-  const auto* found = std::ranges::find(kRules, name, &UpdateRule::name);
+const UpdateRule* find_update(isa::AtomicUpdate what) {
+  const auto* found = std::ranges::find(kRules, what, &UpdateRule::what);
   return found == kRules.end() ? nullptr : found;
 }
 

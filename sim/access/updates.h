@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 
 #include "sim/ir/access.h"
 
@@ -20,13 +19,13 @@ using UpdateWave = void(const Wave&, const ir::Access&, uint64_t lanes, std::byt
                         const uint32_t* offsets);
 
 struct UpdateRule {
-  std::string_view name;
+  isa::AtomicUpdate what;
   Arithmetic* arithmetic;
   UpdateWave* for_wave = nullptr;
 };
 
-/// By MemoryAccess::update. Null if there is none.
-const UpdateRule* find_update(std::string_view name);
+/// Null if no atomic computes that in that type.
+const UpdateRule* find_update(isa::AtomicUpdate what);
 
 /// What `count` arrivals make of a barrier in LDS.
 uint64_t arrive_at_barrier(uint64_t barrier, uint32_t count);

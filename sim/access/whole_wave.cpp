@@ -225,7 +225,7 @@ const Exit* handler(Wave& wave, const MicroOp* op) {
 template <isa::AccessKind kKind>
 Handler* handler_of_kind(const ir::Access& access) {
   if (may_be_linear(access)) return handler<access_buffer<kKind>>;
-  if (access.address_if<ir::LaneAddress>() != nullptr && !access.is_line_atomic)
+  if (access.address_if<ir::LaneAddress>() != nullptr && !access.is_line_atomic())
     return handler<access_by_lane<kKind>>;
   return access.is_simple_scalar_load() ? handler<load_scalars> : handler<transfer>;
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/checks/paths/flow_graph.h"
+#include "sim/analysis/flow_graph.h"
 #include "sim/plugin/plugin.h"
 
 namespace gfxsim::sim {

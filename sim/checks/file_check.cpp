@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "sim/checks/paths/code_words.h"
+#include "sim/analysis/code_words.h"
 #include "sim/checks/unreached_code.h"
 #include "sim/loader/kernel_choice.h"
 #include "sim/loader/option_name.h"

@@ -7,6 +7,7 @@
 
 #include "decoder/printer.h"
 #include "sim/checks/check.h"
+#include "sim/checks/encoding/defects.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -85,10 +86,12 @@ StaticResult check_graph(const FlowGraph& graph, const CodeObject& code, const K
       result.reached.push_back(
           {kernel.entry + block->offset(), kernel.entry + block->sites.back().next_offset()});
     }
-    if (const Finding* finding = block->finding; finding && checks.contains(finding->check)) {
-      findings.push_back(*finding);
-    } else if (finding != nullptr) {
-      result.incomplete.push_back({finding->place.offset, finding->instruction, finding->message});
+    if (block->defect == nullptr) continue;
+    const Finding finding = encoding::finding_of(*block->defect, code.target());
+    if (checks.contains(finding.check)) {
+      findings.push_back(finding);
+    } else {
+      result.incomplete.push_back({finding.place.offset, finding.instruction, finding.message});
     }
   }
   for (const Check* check : checks.checks()) {

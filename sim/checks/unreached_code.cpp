@@ -4,9 +4,9 @@
 #include <iterator>
 #include <set>
 
+#include "sim/analysis/code_words.h"
+#include "sim/analysis/control_flow.h"
 #include "sim/checks/encoding/check.h"
-#include "sim/checks/paths/code_words.h"
-#include "sim/checks/paths/routine.h"
 #include "sim/loader/assembly_lines.h"
 #include "sim/loader/bare_kernel.h"
 #include "sim/loader/descriptor.h"

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "isa/error.h"
+#include "sim/analysis/control_flow.h"
 #include "sim/lowering/lower.h"
 
 namespace gfxsim::sim::debug {
@@ -47,13 +48,8 @@ const Site& Code::at(int64_t offset) {
   const auto words = context_.code_at(context_.entry + offset);
   if (context_.decoder.decode(words, instruction) != decoder::DecodeStatus::ok) return site;
   site.end = offset + static_cast<int64_t>(instruction.words().size_bytes());
-  const std::string_view name = instruction.operation().name;
-  site.is_call = name == "s_swappc_b64" || name == "s_call_b64";
-  const auto sources = instruction.descriptor().sources();
-  if (!site.is_call && !sources.empty() && sources.back().immediate == isa::Immediate::label) {
-    const int64_t distance = static_cast<int16_t>(instruction.operand(sources.back()).value);
-    site.branch_target = site.end + 4 * distance;
-  }
+  site.is_call = is_call(instruction.operation());
+  if (!site.is_call) site.branch_target = branch_target(instruction, offset);
   return site;
 }
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "isa/constraints/constraints.h"
 #include "isa/error.h"
-#include "sim/checks/register_slots.h"
+#include "sim/analysis/register_slots.h"
 #include "sim/support/text.h"
 
 namespace gfxsim::sim::debug {
@@ -22,7 +23,7 @@ std::array<RegisterFile, 4> files_of(const LoweringContext& context) {
   const bool has_agprs = context.target.has(isa::Feature::accumulation_registers);
   const unsigned first_agpr = std::min(kernel.accum_offset, kernel.vgpr_count);
   const bool is_unified = context.target.has(isa::Feature::unified_registers);
-  const unsigned ttmps = context.target.generation >= isa::Generation::gfx9 ? 16 : 12;
+  const unsigned ttmps = isa::ttmp_file_size(context.target);
   return {
       {{"v", "VGPR", kFirstVgpr, is_unified ? first_agpr : kernel.vgpr_count},
        {"a", "AGPR", kFirstAgpr, has_agprs ? std::min(kernel.vgpr_count - first_agpr, 256U) : 0},

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/checks/footprint.h"
+#include "sim/analysis/footprint.h"
 #include "sim/lowering/context.h"
 #include "sim/state/wave.h"
 

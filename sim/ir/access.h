@@ -8,6 +8,7 @@
 
 #include "isa/buffer_formats.h"
 #include "isa/operation.h"
+#include "isa/scope.h"
 #include "isa/target.h"
 #include "sim/ir/use.h"
 
@@ -87,7 +88,8 @@ struct Denormals {
 
 /// A flat atomic learns only as it runs whether LDS or the memory system computes it.
 struct Update {
-  const UpdateRule* rule;
+  isa::AtomicUpdate what;
+  const UpdateRule* rule;  // the code that computes it
   Denormals in_lds;
   Denormals in_memory;
 };
@@ -132,12 +134,14 @@ enum class DataForm : uint8_t {
 struct Access {
   const isa::Target* target;
   isa::AccessKind kind;
+  isa::CounterClass
+      counter_class;  // these two are the instruction's, even at the LDS end of a copy
+  isa::Scope scope;
   uint8_t bytes;  // for each lane; 0 where a descriptor decides that
   bool sign_extends = false;
-  bool is_line_atomic = false;  // each 128-byte line moves whole, as others of this kind see it
-  Slot data = 0;                // the first of the registers that are loaded, stored or applied
-  Slot mask = slot::kExec;      // of the lanes that take part
-  unsigned site = 0;            // for the RegionCache
+  Slot data = 0;            // the first of the registers that are loaded, stored or applied
+  Slot mask = slot::kExec;  // of the lanes that take part
+  unsigned site = 0;        // for the RegionCache
   Address address;
   std::optional<Atomic> atomic;
   std::optional<Texels> texels;
@@ -155,6 +159,14 @@ struct Access {
 
   /// How many scalars or rows its data takes.
   unsigned words() const { return texels ? texels->row_count() : (bytes + 3) / 4; }
+
+  /// Whether each 128-byte line moves whole, as other accesses of this kind see it. Only its scope
+  /// tells such a cooperative atomic from another load or store.
+  bool is_line_atomic() const {
+    if (scope < isa::Scope::device || !target->has(isa::Feature::cooperative_atomics)) return false;
+    const auto* lanes = address_if<LaneAddress>();
+    return lanes != nullptr && !lanes->is_local() && !atomic && bytes >= 4 && bytes != 12;
+  }
 
   /// Whether it loads whole dwords from a pointer into scalars, as nearly every scalar load does.
   bool is_simple_scalar_load() const {

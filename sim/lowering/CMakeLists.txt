@@ -9,7 +9,6 @@ target_sources(gfxsim_core PRIVATE
   issue_cost.cpp
   lds.cpp
   lower.cpp
-  lower_conversion.cpp
   matrix.cpp
   memory.cpp
   mode_changes.cpp

@@ -22,19 +22,19 @@ constexpr Era kEras[] = {
 }  // namespace
 
 const Body& body_for(const Builder& b, const decoder::Instruction& instruction) {
-  const std::string_view name = instruction.operation().name;
+  const isa::Operation& operation = instruction.operation();
   const auto form = [&](std::string_view which) {
-    return find_body(b.context().backend, std::string(name).append(" ").append(which));
+    return find_body(b.context().backend, std::string(operation.name).append(" ").append(which));
   };
-  const bool clamps_integers = b.target().generation >= isa::Generation::gfx8;
-  if (clamps_integers && instruction.field(decoder::Field::clamp) != 0) {
+  if (b.target().has(isa::Feature::integer_clamp) &&
+      instruction.field(decoder::Field::clamp) != 0) {
     if (const Body* clamped = form("clamp")) return *clamped;
   }
   for (const Era& era : kEras) {
     if (const Body* early = b.target().is_in(era.sets) ? form(era.name) : nullptr) return *early;
   }
-  const Body* body = find_body(b.context().backend, name);
-  if (body == nullptr) b.unsupported(name);
+  const Body* body = find_body(b.context().backend, operation.name);
+  if (body == nullptr) b.unsupported(operation.name);
   return *body;
 }
 

@@ -5,7 +5,13 @@
 
 #include <fmt/format.h>
 
+#include "sim/analysis/control_flow.h"
+
 namespace gfxsim::sim {
+
+uint64_t Builder::branch_target() const {
+  return sim::branch_target(instruction(), address()).value();
+}
 
 Slot Builder::new_scalar() {
   const unsigned first = slot::kTemporaries + 2 * scalars_used_++;

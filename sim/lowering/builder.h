@@ -25,10 +25,8 @@ class Builder {
   const decoder::Instruction& instruction() const { return step_.instruction; }
   uint64_t address() const { return step_.address; }
   uint64_t next_address() const { return address() + 4 * instruction().words().size(); }
-  uint64_t branch_target() const {
-    return next_address() +
-           4 * static_cast<int16_t>(instruction().source(instruction().source_count() - 1).value);
-  }
+  /// The instruction must have a label.
+  uint64_t branch_target() const;
 
   /// Whether the instruction can go on to the next one in this block.
   bool falls_through() const { return falls_through_; }

@@ -34,4 +34,13 @@ std::span<const uint32_t> LoweringContext::code_at(uint64_t address) const {
   return {reinterpret_cast<const uint32_t*>(region->host + offset), (region->size - offset) / 4};
 }
 
+InstructionAt LoweringContext::code() const {
+  return [this](int64_t offset) -> std::optional<decoder::Instruction> {
+    decoder::Instruction instruction;
+    if (decoder.decode(code_at(entry + offset), instruction) != decoder::DecodeStatus::ok)
+      return {};
+    return instruction;
+  };
+}
+
 }  // namespace gfxsim::sim

@@ -5,6 +5,7 @@
 
 #include "decoder/decoder.h"
 #include "isa/target.h"
+#include "sim/analysis/site.h"
 #include "sim/loader/kernel.h"
 #include "sim/semantics/body.h"
 #include "sim/state/frame.h"
@@ -28,6 +29,9 @@ struct LoweringContext {
 
   /// The words from `address` to the end of its code. Empty if it is not an address of code.
   std::span<const uint32_t> code_at(uint64_t address) const;
+
+  /// The kernel's code, for an analysis that looks around an instruction.
+  InstructionAt code() const;
 };
 
 }  // namespace gfxsim::sim

@@ -64,7 +64,7 @@ Rounding rounding_for(const Builder& b, const Body& body) {
     return Rounding::nearest_even;
   }
   // Before there was f16 arithmetic, a conversion to f16 rounded as f32s do.
-  const bool is_early_half = result.bits == 16 && b.target().generation < isa::Generation::gfx8;
+  const bool is_early_half = result.bits == 16 && !b.target().has(isa::Feature::f16_arithmetic);
   return b.mode().rounding(is_early_half ? Precision::single : precision_of(result));
 }
 

@@ -8,11 +8,11 @@ namespace gfxsim::sim {
 IssueCounts issue_cost(const decoder::Instruction& instruction, const isa::Target& target,
                        unsigned lanes) {
   const isa::Operation& operation = instruction.operation();
-  if (operation.name == "s_nop") {
+  if (operation.kind == isa::OperationKind::nop) {
     const unsigned wait_states = target.nop_wait_states(instruction.source(0).value);
     return {1, wait_states, wait_states};
   }
-  if (operation.name == "s_sleep")
+  if (operation.kind == isa::OperationKind::sleep)
     return {1, 1 + isa::sleep_wait_states(target, instruction.source(0).value), 0};
   if (const unsigned passes = passes_of(instruction)) return {1, passes, 0};
   // A SIMD that is 32 lanes wide issues a wave64's vector instruction twice.

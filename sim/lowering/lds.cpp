@@ -22,8 +22,7 @@ Slot lanes_that_reach_lds(Builder& b, const ir::LaneAddress& address) {
 
 /// Each lane has a dword, or four for a wider load.
 ir::Access destination_after_m0(Builder& b, unsigned bytes) {
-  const bool is_wide = b.target().is_in({isa::InstructionSet::gfx9_4});
-  const Slot addresses = lanes_after_m0(b, is_wide ? 0x3fffc : 0xffff, bytes > 4 ? 4 : 2);
+  const Slot addresses = lanes_after_m0(b, b.target().lds_copy_address_mask(), bytes > 4 ? 4 : 2);
   return lds_end(b, AccessKind::store, std::max(bytes, 4U), addresses);
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "isa/conversion.h"
 #include "sim/lowering/alu.h"
 #include "sim/lowering/conversion.h"
 #include "sim/lowering/issue_cost.h"
@@ -44,11 +45,12 @@ Rule rule_for(const isa::Operation& operation) {
   if (const Body* body = find_body(host_backend(), operation.name)) {
     return {operation.name, body->scalar ? lower_scalar_alu : lower_vector_alu, body->traits};
   }
-  if (const auto conversion = Conversion::of(operation)) {
+  if (const isa::Conversion* conversion = isa::conversion_of(operation)) {
     const Traits traits = conversion->stochastic ? Traits{Trait::approximate} : Traits{};
     return {operation.name, lower_conversion, traits};
   }
   if (operation.unit == isa::Unit::matrix) return matrix_rule(operation);
+  if (operation.is(isa::OperationFlag::returns_by_bit)) return {operation.name, lower_image_atomic};
   if (operation.is(isa::OperationFlag::wait)) return {operation.name, lower_wait};
   if (operation.is(isa::OperationFlag::cache)) return {operation.name, lower_cache_control};
   return {operation.name, is_plain_access(operation) ? lower_access : nullptr};

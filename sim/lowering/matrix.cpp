@@ -13,9 +13,8 @@ namespace {
 
 using decoder::Field;
 using decoder::Operand;
-using isa::Generation;
-using isa::InstructionSet;
-using matrix::Element;
+using isa::Element;
+using isa::Quirk;
 using matrix::LaneLayout;
 using matrix::Place;
 using matrix::Tile;
@@ -57,26 +56,25 @@ class ProductLowering {
  private:
   unsigned field(Field field) const { return b_.instruction().field(field); }
   Operand source(unsigned i) const { return b_.instruction().source(i); }
-  bool is_mfma() const { return b_.target().generation < Generation::gfx11; }
 
   /// Other kinds of MFMA give cbsz, abid and blgp other meanings.
   bool can_broadcast() const {
-    return is_mfma() && !shape_.sparse && !shape_.any_format && shape_.d != Element::f64;
+    return shape_.is_mfma && !shape_.sparse && !shape_.any_format && shape_.d != Element::f64;
   }
 
   // Elements.
 
   matrix::Shape chosen_shape() const {
-    matrix::Shape shape = matrix::shape_of(b_.instruction().operation());
-    shape.a = chosen_element(kA, shape.a, shape.any_format);
-    shape.b = chosen_element(kB, shape.b, shape.any_format);
+    matrix::Shape shape = isa::matrix_shape(b_.instruction().operation());
+    shape.a = chosen_element(kA, shape.a, shape);
+    shape.b = chosen_element(kB, shape.b, shape);
     return shape;
   }
 
-  Element chosen_element(const Factor& factor, Element named, bool any_format) const {
+  Element chosen_element(const Factor& factor, Element named, const matrix::Shape& shape) const {
     using enum Element;
-    if (any_format) {
-      const unsigned format = field(is_mfma() ? factor.mfma_format : factor.wmma_format);
+    if (shape.any_format) {
+      const unsigned format = field(shape.is_mfma ? factor.mfma_format : factor.wmma_format);
       return numbered(std::array{fp8, bf8, fp6, bf6, fp4}, format);
     }
     if (source(factor.source).neg && (named == u8 || named == u4)) return named == u8 ? i8 : i4;
@@ -89,17 +87,15 @@ class ProductLowering {
     return formats[number];
   }
 
-  /// CDNA2 flushes all denormals of a 16-bit product, whatever MODE says.
   bool always_flushes() const {
-    return bits_of(shape_.a) == 16 &&
-           b_.target().is_in({InstructionSet::gfx90a, InstructionSet::gfx9_4});
+    return bits_of(shape_.a) == 16 && b_.target().has(Quirk::mfma_flushes_16_bit);
   }
 
   bool saturates() const {
     if (is_integer(shape_.d) && field(Field::clamp) != 0) return true;
     if (!b_.mode().fp16_overflow()) return false;
-    if (is_mfma()) return b_.target().is_in({InstructionSet::gfx9_4}) && shape_.d != Element::f64;
-    return bits_of(b_.target().generation >= Generation::gfx12_5 ? shape_.a : shape_.d) <= 16;
+    if (shape_.is_mfma) return b_.target().has(Quirk::mfma_saturates) && shape_.d != Element::f64;
+    return bits_of(b_.target().has(Quirk::wmma_saturates_by_input) ? shape_.a : shape_.d) <= 16;
   }
 
   // Tiles.
@@ -147,14 +143,14 @@ class ProductLowering {
       return;
     }
     const bool neg = operand.neg || (field(Field::matrix_neg) >> index & 1) != 0;
-    tile.neg = {neg, is_addend || is_mfma() ? neg : operand.neg_hi};
+    tile.neg = {neg, is_addend || shape_.is_mfma ? neg : operand.neg_hi};
     tile.abs = is_addend && operand.neg_hi;
   }
 
   Tile factor(unsigned index, Element element, const LaneLayout& layout) const {
     Tile factor = tile(b_.vector_register(source(index)), element, layout);
     read_signs(factor, index);
-    factor.flushed = always_flushes() || (is_mfma() && element == Element::f32 &&
+    factor.flushed = always_flushes() || (shape_.is_mfma && element == Element::f32 &&
                                           b_.mode().flushes_inputs(Precision::single));
     return factor;
   }
@@ -189,7 +185,7 @@ class ProductLowering {
   Tile sums(Slot first_row, Element element) const {
     Tile sums = tile(first_row, element, layouts_.sums);
     sums.flushed = always_flushes();
-    if (b_.target().generation == Generation::gfx11 && bits_of(element) == 16) {
+    if (b_.target().has(Quirk::wmma_repeats_inputs) && bits_of(element) == 16) {
       sums.stride = 32;
       sums.first_bit = 16 * (field(Field::op_sel) >> 2 & 1);
     }
@@ -219,7 +215,7 @@ class ProductLowering {
     read_signs(indices, 2);
     const unsigned set_bits = indices.items * indices.stride;
     const unsigned sets = 32 * operand.words / set_bits;
-    const unsigned set = !is_mfma()                    ? field(Field::index_key)
+    const unsigned set = !shape_.is_mfma               ? field(Field::index_key)
                          : field(Field::cbsz) % 4 == 0 ? field(Field::abid) % sets
                                                        : 0;
     if (set >= sets) b_.unsupported("an index_key past the last set of indices");
@@ -231,7 +227,7 @@ class ProductLowering {
     using enum Element;
     const Operand operand = source(3 + factor.source);
     const bool is_constant = operand.kind == decoder::OperandKind::inline_constant;
-    const bool means_one = !is_mfma() && is_constant && operand.value == 0;
+    const bool means_one = !shape_.is_mfma && is_constant && operand.value == 0;
     const auto uniform = [&] {
       const Slot value = means_one ? b_.scalar_constant(0x7f) : b_.scalar(operand);
       return spread(value, value, 1);
@@ -242,7 +238,7 @@ class ProductLowering {
              layouts_.scales);
     scales.abs = scales.element == fp8;           // a scale has no sign
     if (!operand.is_vector()) scales.stride = 0;  // one byte serves for all
-    if (is_mfma()) {
+    if (shape_.is_mfma) {
       const auto bit = [&](Field selects) { return field(selects) >> factor.source & 1; };
       constexpr unsigned kExponentShift = 23;
       scales.first_bit =
@@ -258,7 +254,7 @@ class ProductLowering {
 
   Builder& b_;
   matrix::Shape shape_ = chosen_shape();
-  matrix::Layouts layouts_ = layouts_of(shape_, b_.target().generation, b_.lanes());
+  matrix::Layouts layouts_ = matrix::layouts_of(shape_, b_.target(), b_.lanes());
 };
 
 void lower_product(Builder& b) {
@@ -268,7 +264,7 @@ void lower_product(Builder& b) {
 }  // namespace
 
 Rule matrix_rule(const isa::Operation& operation) {
-  const bool is_exact = is_integer(matrix::shape_of(operation).d);
+  const bool is_exact = is_integer(isa::matrix_shape(operation).d);
   return {operation.name, lower_product, is_exact ? Traits{} : Traits{Trait::approximate}};
 }
 

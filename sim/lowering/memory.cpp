@@ -1,5 +1,6 @@
 #include "sim/lowering/memory.h"
 
+#include "decoder/memory_class.h"
 #include "sim/access/placement.h"
 #include "sim/lowering/atomic_rules.h"
 #include "sim/lowering/buffers.h"
@@ -17,17 +18,15 @@ using decoder::OperandKind;
 using decoder::Role;
 using isa::AccessKind;
 using isa::AddressSpace;
-using isa::Generation;
+using isa::Feature;
 using isa::MemoryAccess;
+using isa::Quirk;
 using isa::RegisterPart;
 
-/// GFX7 and GFX8 have no offset, and until GFX12 flat ignores the bit that is global's sign.
 int32_t immediate_offset(const decoder::Instruction& instruction, const MemoryAccess& memory) {
-  const auto offset = static_cast<int32_t>(instruction.field(Field::offset));
-  const Generation generation = instruction.target().generation;
-  if (memory.space != AddressSpace::flat || generation >= Generation::gfx12) return offset;
-  if (generation < Generation::gfx9) return 0;
-  return offset & (generation == Generation::gfx10 ? 0x7ff : 0xfff);
+  const uint32_t mask =
+      memory.space == AddressSpace::flat ? instruction.target().flat_offset_mask() : ~0U;
+  return static_cast<int32_t>(instruction.field(Field::offset) & mask);
 }
 
 /// From GFX12.5 a 32-bit offset in a VGPR is signed, and may count elements.
@@ -43,7 +42,7 @@ void widen_offset(Builder& b, ir::LaneAddress& address, unsigned scale) {
 
 void check_lds_limit(Builder& b, const ir::Access& access) {
   const auto* address = access.address_if<ir::LaneAddress>();
-  if (b.target().generation >= Generation::gfx9 || address == nullptr || address->in_gds ||
+  if (!b.target().has(Quirk::m0_limits_lds) || address == nullptr || address->in_gds ||
       !b.instruction().operation().is(isa::OperationFlag::bounded_by_m0)) {
     return;
   }
@@ -55,18 +54,9 @@ void check_lds_limit(Builder& b, const ir::Access& access) {
   });
 }
 
-/// Only its scope tells a cooperative atomic from another load or store.
-bool is_cooperative(const decoder::Instruction& instruction, const MemoryAccess& memory) {
-  constexpr int kDeviceScope = 2;
-  return instruction.target().generation >= Generation::gfx12_5 &&
-         instruction.field(Field::scope) >= kDeviceScope && memory.space != AddressSpace::scratch &&
-         memory.kind != AccessKind::atomic && memory.bytes >= 4 && memory.bytes != 12;
-}
-
 void lower_vector_access(Builder& b, const MemoryAccess& memory) {
   const decoder::Instruction& instruction = b.instruction();
   ir::Access access = addressing(b, memory);
-  access.is_line_atomic = is_cooperative(instruction, memory);
   const Operand result = instruction.operand(Role::result);
   const Operand data = instruction.operand(Role::data);
   if (memory.kind == AccessKind::load) {
@@ -133,7 +123,7 @@ Slot new_rows(Builder& b, unsigned count) {
 }
 
 unsigned offset_scale(const decoder::Instruction& instruction, const MemoryAccess& memory) {
-  const bool scales = instruction.target().generation >= Generation::gfx12_5 &&
+  const bool scales = instruction.target().has(Feature::scaled_offsets) &&
                       instruction.field(Field::scale_offset) != 0;
   return scales ? memory.bytes : 1;
 }
@@ -141,6 +131,8 @@ unsigned offset_scale(const decoder::Instruction& instruction, const MemoryAcces
 ir::Access new_access(const Builder& b, const MemoryAccess& memory, const ir::Address& address) {
   return {.target = &b.target(),
           .kind = memory.kind,
+          .counter_class = decoder::counter_class_of(b.instruction()),
+          .scope = decoder::scope_of(b.instruction()),
           .bytes = memory.bytes,
           .sign_extends = memory.sign_extends,
           .site = memory.space == AddressSpace::lds ? 0 : b.context().sites++,
@@ -157,18 +149,18 @@ ir::Access addressing(Builder& b, const MemoryAccess& memory) {
   const decoder::Instruction& instruction = b.instruction();
   const Operand operand = instruction.operand(Role::address);
   const unsigned words = operand.kind == OperandKind::none ? 0 : operand.words;
-  const bool is_gfx12_5 = b.target().generation >= Generation::gfx12_5;
   ir::LaneAddress address{.space = memory.space,
-                          .has_global_scratch = is_gfx12_5 && memory.space == AddressSpace::flat,
+                          .has_global_scratch = b.target().has(Feature::global_scratch) &&
+                                                memory.space == AddressSpace::flat,
                           .in_gds = instruction.field(Field::gds) != 0,
                           .low = b.row(operand),
                           .high = words == 2 ? b.row(operand, 1) : b.constant_row(0),
                           .base = b.scalar_pair(instruction.operand(Role::scalar_base)),
                           .offset = immediate_offset(instruction, memory)};
-  if (is_gfx12_5 && words == 1) widen_offset(b, address, offset_scale(instruction, memory));
+  if (b.target().has(Feature::scaled_offsets) && words == 1)
+    widen_offset(b, address, offset_scale(instruction, memory));
   ir::Access access = new_access(b, memory, address);
-  // From GFX11, GDS is one lane wide.
-  if (address.in_gds && b.target().generation >= Generation::gfx11) {
+  if (address.in_gds && b.target().has(Quirk::gds_has_one_lane)) {
     if (memory.kind == AccessKind::load && memory.part != RegisterPart::whole) {
       b.unsupported("loads of half a register from GDS");
     }
@@ -178,8 +170,8 @@ ir::Access addressing(Builder& b, const MemoryAccess& memory) {
 }
 
 bool loads_whole_registers(const Builder& b) {
-  return b.target().generation >= Generation::gfx12_5 ||
-         (b.target().has(isa::Feature::sramecc) && !b.context().kernel.sramecc_off);
+  return b.target().has(Quirk::d16_loads_clear_other_half) ||
+         (b.target().has(Feature::sramecc) && !b.context().kernel.sramecc_off);
 }
 
 void emit_load(Builder& b, ir::Access access, RegisterPart part, Slot result) {
@@ -198,15 +190,15 @@ void emit_store(Builder& b, ir::Access access, RegisterPart part, Slot data) {
 }
 
 void emit_atomic(Builder& b, ir::Access access, Slot data, Slot second, std::optional<Slot> result,
-                 std::string_view update) {
+                 std::optional<isa::AtomicUpdate> update) {
   check_lds_limit(b, access);
   access.data = data;
-  if (update.empty()) update = b.instruction().operation().memory.update;
-  access.atomic = {update_for(b, update), second, result};
+  access.atomic = {update_for(b, update.value_or(b.instruction().operation().memory.update)),
+                   second, result};
   b.add(access);
 }
 
-void emit_atomic_in_place(Builder& b, const ir::Access& access, std::string_view update) {
+void emit_atomic_in_place(Builder& b, const ir::Access& access, isa::AtomicUpdate update) {
   const Operand data = b.instruction().operand(Role::data);
   const bool returns = b.instruction().operand(Role::result).kind != OperandKind::none;
   const Slot first = b.vector_register(data);

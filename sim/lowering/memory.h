@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "isa/operation.h"
@@ -13,6 +12,7 @@ namespace gfxsim::sim {
 bool is_plain_access(const isa::Operation& operation);
 
 void lower_access(Builder& b);
+void lower_image_atomic(Builder& b);
 void lower_cache_control(Builder& b);
 
 // The parts of an access, for the rules of irregular ones.
@@ -42,11 +42,11 @@ void emit_store(Builder& b, ir::Access access, isa::RegisterPart part, Slot data
 
 /// `update` is needed only where the operation's row names none.
 void emit_atomic(Builder& b, ir::Access access, Slot data, Slot second, std::optional<Slot> result,
-                 std::string_view update = {});
+                 std::optional<isa::AtomicUpdate> update = {});
 
 /// Through a buffer or an image descriptor, whose second value follows the first, and whose result
 /// takes the first's place.
-void emit_atomic_in_place(Builder& b, const ir::Access& access, std::string_view update);
+void emit_atomic_in_place(Builder& b, const ir::Access& access, isa::AtomicUpdate update);
 
 /// With error correction, a load cannot write half of a register and keep the other.
 bool loads_whole_registers(const Builder& b);

@@ -8,10 +8,6 @@ namespace {
 using decoder::Field;
 using decoder::Instruction;
 
-bool has_indexing_and_skip(const isa::Target& target) {
-  return target.generation <= isa::Generation::gfx9;
-}
-
 /// Bits 15:12 of the control say whether the index applies to D, S2, S1 and S0.
 bool is_indexed(uint16_t control, Field slot, unsigned position) {
   return (control >> (12 + (slot == Field::dst ? 3 : position)) & 1) != 0;
@@ -45,12 +41,12 @@ void apply_mode(Instruction& instruction, Mode mode) {
 
 bool is_skipped(const Instruction& instruction, Mode mode) {
   const isa::Unit unit = instruction.operation().unit;
-  return mode.skips_vectors() && has_indexing_and_skip(instruction.target()) &&
+  return mode.skips_vectors() && instruction.target().has(isa::Feature::vskip) &&
          unit != isa::Unit::salu && unit != isa::Unit::control && unit != isa::Unit::smem;
 }
 
 bool changes_vgpr_index(const Instruction& instruction, Mode mode) {
-  if (!mode.indexes_vgprs() || !has_indexing_and_skip(instruction.target())) return false;
+  if (!mode.indexes_vgprs() || !instruction.target().has(isa::Feature::vgpr_indexing)) return false;
   return instruction.implicit_defs().contains(isa::Implicit::m0) ||
          (instruction.result_count() != 0 && instruction.result(0).is(decoder::Special::m0));
 }
@@ -63,7 +59,8 @@ void write_mode(Builder& b, Subword field, Slot value) {
 void change_mode(Builder& b, Subword field, uint32_t value) {
   Mode mode = b.mode();
   field.set(mode.bits, value);
-  if (has_indexing_and_skip(b.target()) && (mode.indexes_vgprs() || b.mode().indexes_vgprs())) {
+  if (b.target().has(isa::Feature::vgpr_indexing) &&
+      (mode.indexes_vgprs() || b.mode().indexes_vgprs())) {
     write_mode(b, field, b.scalar_constant(value));
     leave_in_new_mode(b);
   } else {
@@ -73,7 +70,8 @@ void change_mode(Builder& b, Subword field, uint32_t value) {
 
 void leave_in_new_mode(Builder& b) {
   b.call({.reads = {ir::kM0}},
-         [next = b.next_address(), can_index = has_indexing_and_skip(b.target())](Wave& wave) {
+         [next = b.next_address(),
+          can_index = b.target().has(isa::Feature::vgpr_indexing)](Wave& wave) {
            wave.mode.index_control =
                can_index && wave.mode.indexes_vgprs() ? wave.frame[slot::kM0] & 0xf0ff : 0;
            wave.pc = next;

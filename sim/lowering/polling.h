@@ -5,7 +5,7 @@
 
 namespace gfxsim::sim {
 
-/// Whether a memory instruction is of a kind with which waves wait.
+/// Whether a wave may be using this memory instruction to wait for another.
 bool may_be_polling(const Builder& b);
 
 // A wave that may be waiting for another uses its time slice up faster, so that the other gets to

@@ -12,13 +12,11 @@ using decoder::Field;
 using decoder::Role;
 using isa::AccessKind;
 using isa::AddressSpace;
-using isa::Generation;
 using isa::MemoryAccess;
 
 ir::ScalarAddress scalar_address(Builder& b, const MemoryAccess& memory) {
   const decoder::Instruction& instruction = b.instruction();
-  // From GFX11 the low bits of each part of the address are ignored, and not only the sum's.
-  const bool aligns_parts = b.target().generation >= Generation::gfx11;
+  const bool aligns_parts = b.target().has(isa::Quirk::scalar_address_parts_aligned);
   const uint8_t ignored = aligns_parts ? std::min<uint8_t>(memory.bytes, 4) - 1 : 0;
   const uint8_t scale = memory.space == AddressSpace::scratch  ? 64
                         : memory.space == AddressSpace::global ? offset_scale(instruction, memory)

@@ -11,7 +11,7 @@ inline ir::Texels texels_of(const Builder& b, unsigned components, bool halves) 
           .halves = halves,
           .packed = halves && !target.has(isa::Feature::unpacked_d16),
           .keeps_rest = !loads_whole_registers(b),
-          .repeats_first = target.generation >= isa::Generation::gfx12};
+          .repeats_first = target.has(isa::Quirk::stores_repeat_first_component)};
 }
 
 /// The first register that a load writes or a store reads.

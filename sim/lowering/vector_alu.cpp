@@ -107,9 +107,10 @@ class Application {
       return placed_by_sdwa(value);
     if (result().bits != 16 || result().pair) return value;
     const bool high = instruction_.result(0).high || body_.is(Trait::writes_high_half);
-    const isa::Generation generation = b_.target().generation;
-    const bool keeps = generation > isa::Generation::gfx9 ||
-                       (generation == isa::Generation::gfx9 && body_.is(Trait::keeps_other_half));
+    const isa::Target& target = b_.target();
+    const bool keeps =
+        !target.has(isa::Quirk::clears_other_half) ||
+        (target.has(isa::Quirk::some_keep_other_half) && body_.is(Trait::keeps_other_half));
     return high || keeps ? insert(b_, destination(0), Subword::half(high), value) : value;
   }
 

@@ -62,8 +62,9 @@ class SourceFetch {
   }
 
   SlotList plain_value(const Port& port, unsigned source, const Operand& operand) {
-    // In a packed operand of 64 bits, op_sel picks a register. GFX12.5 reads only one scalar.
-    const bool has_two = operand.is_vector() || b_.target().generation < isa::Generation::gfx12_5;
+    // In a packed operand of 64 bits, op_sel picks a register.
+    const bool has_two =
+        operand.is_vector() || !b_.target().has(isa::Quirk::packed_scalar_is_one_word);
     const bool is_wide = element_ != PackedElement::only && port.bits == 32 && has_two;
     const unsigned first = is_wide && operand.high ? 1 : 0;
     SlotList words;
@@ -86,7 +87,7 @@ class SourceFetch {
           insert(b_, low, Subword::half(true), extract(b_, both, Subword::half(operand.high_hi)));
     }
     bool neg_hi = selects ? operand.neg_hi : operand.neg;
-    if (!selects && port.bfloat && b_.target().generation == isa::Generation::gfx9) {
+    if (!selects && port.bfloat && b_.target().has(isa::Quirk::bf16_dot_abs_negates_high)) {
       neg_hi = operand.abs;  // as the manual says of v_dot2c_f32_bf16
     } else if (operand.abs) {
       both = with_literal(b_, "and_literal", both, 0x7fff'7fff);

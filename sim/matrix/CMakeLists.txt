@@ -1,6 +1,6 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 
-target_sources(gfxsim_core PRIVATE lane_layout.cpp shape.cpp)
+target_sources(gfxsim_core PRIVATE lane_layout.cpp)
 target_sources(gfxsim_portable PRIVATE multiply.cpp packing.cpp)
 target_sources(gfxsim_avx2 PRIVATE multiply.cpp packing.cpp)
 

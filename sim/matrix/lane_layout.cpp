@@ -10,7 +10,7 @@ unsigned scale_steps(const Shape& s) { return s.scale_span == 0 ? 1 : s.k / s.sc
 /// Four registers, or the six that 32 elements of 6 bits fill.
 unsigned long_run(Element element) { return bits_of(element) == 6 ? 32 : 128 / bits_of(element); }
 
-Layouts cdna_layouts(const Shape& s) {
+Layouts mfma_layouts(const Shape& s) {
   const unsigned groups = 64 / (s.m * s.blocks);
   const auto factor = [&](unsigned steps, Element element) -> LaneLayout {
     return {s.m, steps, s.blocks, s.blocks, groups, std::min(steps / groups, long_run(element))};
@@ -24,19 +24,19 @@ Layouts cdna_layouts(const Shape& s) {
 }
 
 /// The lanes past 15 must repeat A and B, and are not read.
-Layouts gfx11_layouts(const Shape& s, unsigned wave_size) {
+Layouts repeated_layouts(const Shape& s, unsigned wave_size) {
   const LaneLayout factor{s.m, s.k, 1, 1, 1, s.k};
   return {.a = factor, .b = factor, .sums = {s.n, s.m, 1, 1, wave_size / s.n, 1}};
 }
 
 /// Wave64 folds any matrix that would take more than one register in wave32.
-Layouts gfx12_layouts(const Shape& s, isa::Generation generation, unsigned wave_size) {
+Layouts wmma_layouts(const Shape& s, const isa::Target& target, unsigned wave_size) {
   const auto dealt = [&](unsigned steps, unsigned blocks, Element element, unsigned run) {
     const bool folded = wave_size == 64 && steps / 2 * bits_of(element) > 32;
     return LaneLayout{s.n, steps, blocks, 1, 2, std::min(steps / 2, run), folded};
   };
   const auto run = [&](Element element) {
-    if (generation == isa::Generation::gfx12) return 64 / bits_of(element);
+    if (target.has(isa::Quirk::wmma_runs_of_64_bits)) return 64 / bits_of(element);
     return s.any_format || element == Element::fp4 ? long_run(element) : 8;
   };
   return {.a = dealt(s.stored_k(), s.blocks, s.a, run(s.a)),
@@ -47,10 +47,10 @@ Layouts gfx12_layouts(const Shape& s, isa::Generation generation, unsigned wave_
 
 }  // namespace
 
-Layouts layouts_of(const Shape& shape, isa::Generation generation, unsigned wave_size) {
-  if (generation < isa::Generation::gfx11) return cdna_layouts(shape);
-  if (generation == isa::Generation::gfx11) return gfx11_layouts(shape, wave_size);
-  return gfx12_layouts(shape, generation, wave_size);
+Layouts layouts_of(const Shape& shape, const isa::Target& target, unsigned wave_size) {
+  if (shape.is_mfma) return mfma_layouts(shape);
+  if (target.has(isa::Quirk::wmma_repeats_inputs)) return repeated_layouts(shape, wave_size);
+  return wmma_layouts(shape, target, wave_size);
 }
 
 }  // namespace gfxsim::sim::matrix

@@ -43,6 +43,6 @@ struct Layouts {
   LaneLayout scales;  // of A or of B
 };
 
-Layouts layouts_of(const Shape& shape, isa::Generation generation, unsigned wave_size);
+Layouts layouts_of(const Shape& shape, const isa::Target& target, unsigned wave_size);
 
 }  // namespace gfxsim::sim::matrix

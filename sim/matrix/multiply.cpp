@@ -153,7 +153,7 @@ void multiply(const Product& product, const Values<float>& values, float* result
     multiply_panels<kWidePanel, Kind::sparse>(product, values, results);
   } else if (product.shape.scale_span != 0) {
     multiply_panels<kWidePanel, Kind::scaled>(product, values, results);
-  } else if (panel_columns(product.shape) == kWidePanel) {
+  } else if (matrix::panel_columns(product.shape) == kWidePanel) {
     multiply_panels<kWidePanel, Kind::dense>(product, values, results);
   } else {
     multiply_panels<kNarrowPanel, Kind::dense>(product, values, results);

@@ -2,19 +2,19 @@
 
 #include <algorithm>
 
-#include "sim/checks/counters/waitcnt.h"
+#include "decoder/memory_class.h"
 
 namespace gfxsim::sim::profile {
 namespace {
 
 using isa::Counter;
-using isa::Traffic;
+using isa::CounterClass;
 
 // The model charges no time for reading an access's operands, nor for messages and barriers'
 // answers.
 constexpr isa::CounterSet kInstantCounters =
     isa::kExpertCounters | isa::CounterSet{Counter::expcnt, Counter::xcnt};
-constexpr isa::TrafficSet kInstantTraffic{Traffic::message, Traffic::barrier_answer};
+constexpr isa::CounterClasses kInstantClasses{CounterClass::message, CounterClass::barrier_answer};
 
 }  // namespace
 
@@ -22,7 +22,7 @@ CounterUse::CounterUse(const Site& site) {
   const isa::Target& target = site.instruction.target();
   const counters::Model& model = counters::Model::of(target);
   const counters::Role& role = model.roles[site.instruction.operation().index];
-  traffic = counters::traffic_of(site, role.traffic);
+  counter_class = decoder::counter_class_of(site.instruction);
 
   for (const isa::WaitField& field : model.waits_of(role))
     limits.push_back({field.counter, field.of(site.instruction.words().front())});
@@ -30,9 +30,9 @@ CounterUse::CounterUse(const Site& site) {
     for (const isa::WaitField& field : model.wait_fields) limits.push_back({field.counter, 0});
   }
 
-  if (kInstantTraffic.contains(traffic)) return;
+  if (kInstantClasses.contains(counter_class)) return;
   for (const isa::Queue& queue : isa::queues()) {
-    if (!queue.members.contains(traffic) || kInstantCounters.contains(queue.counter) ||
+    if (!queue.members.contains(counter_class) || kInstantCounters.contains(queue.counter) ||
         !target.is_in(queue.sets))
       continue;
     joins.push_back(&queue);

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/analysis/site.h"
 #include "sim/checks/counters/model.h"
-#include "sim/checks/footprint.h"
 #include "sim/profile/profile.h"
 
 namespace gfxsim::sim::profile {
@@ -19,7 +19,7 @@ struct CounterUse {
     unsigned count;
   };
 
-  isa::Traffic traffic;
+  isa::CounterClass counter_class;
   std::vector<Limit> limits;             // It issues once every counter is within its limit.
   std::vector<const isa::Queue*> joins;  // It then joins these queues.
 };

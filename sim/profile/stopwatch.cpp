@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "decoder/printer.h"
+#include "sim/analysis/control_flow.h"
 #include "sim/passes/probes.h"
 #include "sim/profile/accesses.h"
 #include "sim/profile/stalls.h"
@@ -11,13 +12,14 @@
 namespace gfxsim::sim::profile {
 namespace {
 
-using isa::Traffic;
+using isa::CounterClass;
 using isa::Unit;
 
-std::string_view kind_of(const isa::Operation& operation, Traffic traffic) {
-  if (operation.is(isa::OperationFlag::wait) || operation.name == "s_nop") return "wait";
-  if (traffic == Traffic::jump || traffic == Traffic::branch) return "branch";
-  if (traffic == Traffic::transcendental) return "transcendental";
+std::string_view kind_of(const isa::Operation& operation) {
+  if (operation.is(isa::OperationFlag::wait) || operation.kind == isa::OperationKind::nop)
+    return "wait";
+  if (is_branch_or_call(operation)) return "branch";
+  if (operation.is(isa::OperationFlag::transcendental)) return "transcendental";
   switch (operation.unit) {
     case Unit::salu: return "scalar_alu";
     case Unit::smem: return "scalar_memory";
@@ -46,12 +48,12 @@ InstructionCost cost_of(const Probes& probes, KernelProfile& launch) {
   InstructionCost cost{probes.offset(), &row.counts,
                        CounterUse(Site(probes.offset(), probes.instruction())), cycles,
                        cycles * (isa::slowdown_of(probes.context().target, operation) - 1)};
-  if (operation.name == "s_nop") cost.cause = Cause::nop;
-  if (operation.name == "s_sleep") cost.cause = Cause::sleep;
+  if (operation.kind == isa::OperationKind::nop) cost.cause = Cause::nop;
+  if (operation.kind == isa::OperationKind::sleep) cost.cause = Cause::sleep;
   if (operation.unit == Unit::matrix) cost.cause = Cause::matrix;
 
   row.text = decoder::to_text(probes.instruction());
-  row.kind = kind_of(operation, cost.counters.traffic);
+  row.kind = kind_of(operation);
   row.uses_lanes = operation.implicit_uses.contains(isa::Implicit::exec) &&
                    isa::EnumSet<Unit>{Unit::valu, Unit::lds, Unit::vmem}.contains(operation.unit);
   return cost;
@@ -95,8 +97,8 @@ class WaveClock {
 
  private:
   void finish_access() {
-    const Traffic traffic = open_->counters.traffic;
-    const bool scalar = traffic == Traffic::scalar;
+    const CounterClass counter_class = open_->counters.counter_class;
+    const bool scalar = counter_class == CounterClass::scalar;
     const Usage passes = std::exchange(passes_, {});
     const Usage lines =
         cached_.take_lines(scalar ? isa::kScalarCacheLineBytes : timing_->cache_line_bytes);
@@ -109,7 +111,8 @@ class WaveClock {
     PendingAccess access{now_ + memory_latency_, Cause::memory_wait};
     if (scalar) {
       access = {now_ + timing_->latencies.scalar, Cause::scalar_wait};
-    } else if (traffic == Traffic::lds || traffic == Traffic::gds || flat_in_lds) {
+    } else if (counter_class == CounterClass::lds || counter_class == CounterClass::gds ||
+               flat_in_lds) {
       access = {now_ + timing_->latencies.lds, Cause::lds_wait};
     }
     access.issuer = open_->counts;

@@ -26,7 +26,7 @@ Extent position(uint64_t ordinal, const Extent& size) {
 
 uint64_t first_address(const Dispatch& dispatch) {
   // Firmware that preloads arguments skips the prologue that would otherwise load them.
-  const bool has_prologue = dispatch.target->generation < isa::Generation::gfx12_5;
+  const bool has_prologue = dispatch.target->has(isa::Quirk::skips_preload_prologue);
   return dispatch.entry + (dispatch.descriptor.preload_length != 0 && has_prologue ? 256 : 0);
 }
 
@@ -51,9 +51,8 @@ void InitialState::load_user_sgprs(const Memory& memory) {
       if (next < kernel_.user_sgpr_count) scalars_[next++] = value;
     }
   };
-  const isa::Generation generation = dispatch_.target->generation;
   const uint64_t scratch_bytes = align_up(dispatch_.scratch_bytes, 4);
-  for (const uint32_t word : private_segment_buffer(generation, layout_.lanes()))
+  for (const uint32_t word : private_segment_buffer(dispatch_.target->generation, layout_.lanes()))
     load(kernel_.private_segment_buffer, word, 1);
   load(kernel_.dispatch_pointer, dispatch_.packet, 2);
   load(kernel_.queue_pointer, dispatch_.queue, 2);
@@ -61,7 +60,8 @@ void InitialState::load_user_sgprs(const Memory& memory) {
   load(kernel_.dispatch_id, dispatch_.id, 2);
   // Before GFX9 this is an offset into the backing memory and a work-item's size.
   load(kernel_.flat_scratch_init,
-       generation < isa::Generation::gfx9 ? scratch_bytes << 32 : kScratchBacking, 2);
+       dispatch_.target->has(Feature::flat_scratch_pointer) ? kScratchBacking : scratch_bytes << 32,
+       2);
   load(kernel_.private_segment_size, scratch_bytes, 1);
 
   const Region* arguments = memory.find(dispatch_.kernarg);
@@ -153,7 +153,7 @@ void InitialState::load_system_sgprs(const Wave& wave) const {
     }
   }
   if (kernel_.workgroup_info) {
-    const bool has_index = dispatch_.target->generation >= isa::Generation::gfx10;
+    const bool has_index = dispatch_.target->has(Feature::wave_index_in_group_info);
     *next++ =
         uint32_t{wave.index == 0} << 31 | (has_index ? wave.index << 20 : 0) | group.waves.size();
   }

@@ -73,15 +73,8 @@ void validate_cluster(const Launch& launch, const Kernel& kernel) {
   }
 }
 
-/// What the WAVESIZE field of COMPUTE_TMPRING_SIZE can express.
-uint64_t max_wave_scratch_bytes(const isa::Target& target) {
-  if (target.generation >= isa::Generation::gfx12) return ((1 << 18) - 1) * 256;
-  if (target.generation >= isa::Generation::gfx11) return ((1 << 15) - 1) * 256;
-  return ((1 << 13) - 1) * 1024;
-}
-
 void validate_scratch_bytes(uint64_t bytes, const Kernel& kernel, const isa::Target& target) {
-  const uint64_t limit = max_wave_scratch_bytes(target) / kernel.descriptor.wave_size;
+  const uint64_t limit = target.max_wave_scratch_bytes() / kernel.descriptor.wave_size;
   if (bytes > limit) {
     throw InputError("the launch needs more scratch than the {} bytes that {} gives a work-item",
                      limit, target.name);

@@ -130,7 +130,7 @@ void LoneWave::set(std::string_view name, uint64_t value) {
   } else {
     throw_unknown(name, "exec, vcc, scc, m0, mode and pc");
   }
-  const bool can_index = state_->dispatch.target->generation <= isa::Generation::gfx9;
+  const bool can_index = state_->dispatch.target->has(isa::Feature::vgpr_indexing);
   wave.mode.index_control =
       can_index && wave.mode.indexes_vgprs() ? wave.frame[slot::kM0] & 0xf0ff : 0;
 }

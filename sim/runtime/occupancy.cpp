@@ -23,10 +23,8 @@ Occupancy occupancy_of(const isa::Target& target, const KernelDescriptor& kernel
     if (in_wave != 0) limit(by, kSimds * (in_simd / in_wave) / group_waves);
   };
   limit_by_registers("vgprs", simd_registers(target) / kernel.wave_size, kernel.vgpr_count);
-  if (target.generation < isa::Generation::gfx10) {
-    limit_by_registers("sgprs", target.generation >= isa::Generation::gfx8 ? 800 : 512,
-                       kernel.sgpr_count);
-  }
+  if (const auto sgprs = target.simd_sgprs())
+    limit_by_registers("sgprs", *sgprs, kernel.sgpr_count);
   if (lds_bytes != 0) limit("lds", target.lds_bytes / lds_bytes);
   result.waves = result.workgroups * group_waves;
   return result;

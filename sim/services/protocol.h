@@ -18,8 +18,6 @@ constexpr bool belongs_to_runtime(uint64_t address) {
 
 /// Whether the host looks for calls whenever a wave sleeps, and asks for no interrupt. Sending one
 /// changes M0, which bounds LDS on these targets, and LLVM 15 does not set it again after a call.
-inline bool host_polls(const isa::Target& target) {
-  return target.generation < isa::Generation::gfx9;
-}
+inline bool host_polls(const isa::Target& target) { return target.has(isa::Quirk::m0_limits_lds); }
 
 }  // namespace gfxsim::sim

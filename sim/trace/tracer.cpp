@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/checks/register_slots.h"
+#include "sim/analysis/register_slots.h"
 #include "sim/passes/probes.h"
 #include "sim/report/diagnostic.h"
 #include "sim/support/text.h"

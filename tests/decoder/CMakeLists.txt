@@ -4,7 +4,7 @@ add_library(gfxsim_llvm_oracle STATIC
 target_link_libraries(gfxsim_llvm_oracle PUBLIC gfxsim_isa gfxsim_decoder PRIVATE gfxsim_llvm)
 
 gfxsim_test(decoder_test
-  SOURCES decoder_test.cpp encoder_test.cpp llvm_test.cpp operands_test.cpp
+  SOURCES decoder_test.cpp encoder_test.cpp llvm_test.cpp memory_class_test.cpp operands_test.cpp
   LIBRARIES gfxsim_llvm_oracle)
 
 add_executable(llvm_sweep sweep_main.cpp)

@@ -1,5 +1,6 @@
 #include "isa/operation.h"
 
+#include <algorithm>
 #include <fstream>
 #include <map>
 #include <set>
@@ -41,9 +42,14 @@ TEST(Operations, DescribeWhatTheyDoToMemory) {
       {"ds_load_u16_d16_hi", {lds, load, 2, false, high_half}},
       {"ds_load_2addr_b64", {lds, load, 8, false, whole, 8}},
       {"ds_store_2addr_stride64_b32", {lds, store, 4, false, whole, 256}},
-      {"ds_min_rtn_i32", {lds, atomic, 4, false, whole, 0, "min_i32"}},
-      {"buffer_atomic_cmpswap_b64", {buffer, atomic, 8, false, whole, 0, "cmpswap_b64"}},
-      {"global_atomic_pk_add_f16", {global, atomic, 4, false, whole, 0, "pk_add_f16"}},
+      {"ds_min_rtn_i32", {lds, atomic, 4, false, whole, 0, {Update::min, Type::i32}}},
+      {"buffer_atomic_cmpswap_b64",
+       {buffer, atomic, 8, false, whole, 0, {Update::compare_swap, Type::b64}}},
+      {"global_atomic_pk_add_f16",
+       {global, atomic, 4, false, whole, 0, {Update::add, Type::pk_f16}}},
+      {"global_atomic_ordered_add_b64",
+       {global, atomic, 8, false, whole, 0, {Update::ordered_add, Type::b64}}},
+      {"image_atomic_smax", {.update = {Update::max, Type::i32}}},
       {"ds_swizzle_b32", {lds}},
   };
   const auto members = [](const MemoryAccess& m) {
@@ -52,6 +58,48 @@ TEST(Operations, DescribeWhatTheyDoToMemory) {
   for (const auto& [name, access] : cases) {
     EXPECT_EQ(members(operation_named(name)->memory), members(access)) << name;
   }
+}
+
+TEST(Operations, HaveADirectionEvenIfIrregular) {
+  using enum AccessKind;
+  const std::pair<const char*, AccessKind> cases[] = {{"ds_load_tr8_b64", load},
+                                                      {"ds_store_addtid_b32", store},
+                                                      {"tbuffer_store_format_x", store},
+                                                      {"image_sample", load},
+                                                      {"image_atomic_or", atomic},
+                                                      {"global_load_lds_dword", load},
+                                                      {"global_store_async_from_lds_b8", store},
+                                                      {"global_wb", none},
+                                                      {"ds_bpermute_b32", none}};
+  for (const auto& [name, direction] : cases)
+    EXPECT_EQ(operation_named(name)->direction, direction) << name;
+}
+
+TEST(Operations, WithALabelOrTheNameOfABranchChangeTheFlow) {
+  for (const Operation& operation : operations()) {
+    const bool has_label =
+        std::ranges::count(operation.parameters(), Immediate::label, &Parameter::immediate) != 0;
+    if (has_label || operation.name.find("branch") != std::string_view::npos) {
+      EXPECT_NE(operation.flow, ControlFlow::next) << operation.name;
+    }
+  }
+}
+
+TEST(Operations, HaveTheShapeOfTheirMatrixProduct) {
+  using enum Element;
+  const auto shape = [](const char* name) {
+    const MatrixShape& s = matrix_shape(*operation_named(name));
+    return std::tuple(s.m, s.n, s.stored_k(), s.blocks, s.a, s.b, s.c, s.d);
+  };
+  EXPECT_EQ(shape("v_mfma_f32_4x4x2bf16"), std::tuple(4U, 4U, 2U, 16U, bf16, bf16, f32, f32));
+  EXPECT_EQ(shape("v_mfma_f64_4x4x4_4b_f64"), std::tuple(4U, 4U, 4U, 4U, f64, f64, f64, f64));
+  EXPECT_EQ(shape("v_smfmac_f32_32x32x32_bf8_fp8"),
+            std::tuple(32U, 32U, 16U, 1U, bf8, fp8, f32, f32));
+  EXPECT_EQ(shape("v_wmma_bf16f32_16x16x32_bf16"),
+            std::tuple(16U, 16U, 32U, 1U, bf16, bf16, f32, bf16));
+  EXPECT_EQ(shape("v_wmma_scale16_f32_32x16x128_f4"),
+            std::tuple(16U, 16U, 128U, 2U, fp4, fp4, f32, f32));
+  EXPECT_THROW(shape("v_add_f32"), std::logic_error);
 }
 
 TEST(Operations, OnlyThoseWithoutEffectsAreWaits) {

@@ -43,6 +43,11 @@ class TablegenTest(unittest.TestCase):
         self.assertEqual(opcodes(tables, "gfx950"), {"s_old_b32": 1, "s_old_b64": 2})
         self.assertEqual(opcodes(tables, "gfx12.5"), {"s_new_b32": 1})
 
+    def test_marks_reach_across_rows(self) -> None:
+        tables = compiled("mark  s_*b  kind=move\n[sop1]\ns_{a,b}  gfx6:1\ns_cb  gfx6:3\n")
+        kinds = [op.attributes.last("kind") for op in tables.operations.by_name.values()]
+        self.assertEqual(kinds, ["", "move", "move"])
+
     def test_a_mask_that_no_field_names_is_vcc(self) -> None:
         tables = compiled("[vop2]\nv_pick  b32 <- b32 b32 mask  gfx6:0\n")
         uses = {real.layout.format: real.layout.uses for real in tables.reals["gfx6"]}
@@ -55,6 +60,7 @@ class TablegenTest(unittest.TestCase):
             ("[sopk]\ns_a  gfx6:32\n", "opcode is too large"),
             ("[sop1]\ns_{a,b,c}  gfx6:1,2\n", "rows.txt:2: 2 opcodes do not divide 3"),
             ("[sop1]\ns_a  b32 <- b32\ns_a  b64 <- b64\n", "rows.txt:3: s_a is defined twice"),
+            ("mark  s_b  wait\n[sop1]\ns_a  gfx6:1\n", "rows.txt:1: no operation has such a name"),
             ("[sop1]\ns_a  gfx5:1\n", "unknown instruction set gfx5"),
             ("[sop1]\ns_a  b32  gfx6:1\n", "cannot make sense of 'b32'"),
         ]:

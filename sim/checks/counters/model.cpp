@@ -8,45 +8,43 @@
 namespace gfxsim::sim::counters {
 namespace {
 
+using isa::CounterClass;
 using isa::Queue;
-using isa::Traffic;
 using Queues = std::span<const Queue* const>;
 
-auto all_traffic() {
-  return std::views::iota(0U, isa::kTrafficCount) |
-         std::views::transform([](unsigned number) { return static_cast<Traffic>(number); });
+auto all_classes() {
+  return std::views::iota(0U, isa::kCounterClassCount) |
+         std::views::transform([](unsigned number) { return static_cast<CounterClass>(number); });
 }
 
 Role::Special special_of(const isa::Target& target, const isa::Operation& operation) {
   using enum Role::Special;
-  const std::string_view name = operation.name;
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
-  if (isa::waits_until_idle(target, name)) return waits_until_idle;
-  if (name.starts_with("s_cbranch_vcc")) return tests_vccz;
-  if (name.starts_with("s_setreg")) return sets_register;
-  if (has("from_lds") || has("store_lds")) return reads_lds;
-  if (operation.unit != isa::Unit::lds) return none;
-  if (has("_load") || has("_read")) return reads_lds;
-  const bool writes =
-      operation.memory.kind != isa::AccessKind::none || has("_store") || has("_atomic");
-  return writes ? writes_lds : none;
+  if (isa::waits_until_idle(target, operation)) return waits_until_idle;
+  if (operation.flow == isa::ControlFlow::branch &&
+      operation.implicit_uses.contains(isa::Implicit::vcc)) {
+    return tests_vccz;
+  }
+  if (operation.kind == isa::OperationKind::set_register) return sets_register;
+  if (operation.is(isa::OperationFlag::from_lds)) return reads_lds;
+  if (operation.unit != isa::Unit::lds || operation.direction == isa::AccessKind::none) return none;
+  return operation.direction == isa::AccessKind::load ? reads_lds : writes_lds;
 }
 
 Role role_of(const isa::Target& target, const isa::Operation& operation,
              std::span<const isa::WaitField> fields) {
-  Role role{isa::traffic_of(operation), special_of(target, operation)};
+  Role role{special_of(target, operation)};
   if (!operation.is(isa::OperationFlag::wait)) return role;
-  const auto first = std::ranges::find(fields, operation.name, &isa::WaitField::operation);
+  const auto first = std::ranges::find(fields, &operation, &isa::WaitField::operation);
   if (first == fields.end()) return role;
   role.special = Role::Special::waits;
   role.first_wait = first - fields.begin();
-  role.wait_count = std::ranges::count(fields, operation.name, &isa::WaitField::operation);
+  role.wait_count = std::ranges::count(fields, &operation, &isa::WaitField::operation);
   return role;
 }
 
 /// While an operation is in `queue` it is in those that it leaves later too, and so is whatever
 /// queued behind it in any of them.
-Counts held_behind(const Queue& queue, Traffic producer, Traffic later, Queues queues) {
+Counts held_behind(const Queue& queue, CounterClass producer, CounterClass later, Queues queues) {
   const auto follows = [&](const Queue& in) {
     return in.order == isa::Order::in_order && in.members.contains(producer) &&
            in.members.contains(later);
@@ -60,13 +58,13 @@ Counts held_behind(const Queue& queue, Traffic producer, Traffic later, Queues q
   return counts;
 }
 
-isa::TrafficSet writers_after(const isa::Target& target, const Queue& queue, Traffic producer,
-                              Queues queues) {
-  isa::TrafficSet ordered;
+isa::CounterClasses writers_after(const isa::Target& target, const Queue& queue,
+                                  CounterClass producer, Queues queues) {
+  isa::CounterClasses ordered;
   for (const isa::WriteOrder& order : isa::write_orders()) {
     if (target.is_in(order.sets) && order.first.contains(producer)) ordered = ordered | order.then;
   }
-  isa::TrafficSet on_counter;
+  isa::CounterClasses on_counter;
   for (const Queue* other : queues) {
     if (other->counter == queue.counter) on_counter = on_counter | other->members;
   }
@@ -74,7 +72,7 @@ isa::TrafficSet writers_after(const isa::Target& target, const Queue& queue, Tra
 }
 
 Track track_of(const isa::Target& target, const isa::CounterRule& rule, const Queue& queue,
-               Traffic producer, Queues queues) {
+               CounterClass producer, Queues queues) {
   Track track{.rule = &rule,
               .queue = &queue,
               .producer = producer,
@@ -85,7 +83,7 @@ Track track_of(const isa::Target& target, const isa::CounterRule& rule, const Qu
       track.at_issue[other->counter] = 1;
     }
   }
-  for (const Traffic later : all_traffic()) {
+  for (const CounterClass later : all_classes()) {
     track.behind[later] = held_behind(queue, producer, later, queues);
   }
   if (rule.claim == isa::Claim::results) {
@@ -119,7 +117,7 @@ Model::Model(const isa::Target& target)
     if (!target.is_in(rule.sets)) continue;
     for (const Queue* queue : queues) {
       if (!rule.counters.contains(queue->counter)) continue;
-      for (const Traffic producer : all_traffic()) {
+      for (const CounterClass producer : all_classes()) {
         if (!(rule.producers & queue->members).contains(producer)) continue;
         started_by[producer].push_back(tracks.size());
         tracks.push_back(track_of(target, rule, *queue, producer, queues));

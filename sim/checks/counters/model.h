@@ -10,28 +10,30 @@
 
 namespace gfxsim::sim::counters {
 
-/// A value for each kind of traffic.
+/// A value for each class of instruction.
 template <class T>
-class ByTraffic {
+class ByClass {
  public:
-  T& operator[](isa::Traffic traffic) { return values_[static_cast<unsigned>(traffic)]; }
-  const T& operator[](isa::Traffic traffic) const {
-    return values_[static_cast<unsigned>(traffic)];
+  T& operator[](isa::CounterClass counter_class) {
+    return values_[static_cast<unsigned>(counter_class)];
+  }
+  const T& operator[](isa::CounterClass counter_class) const {
+    return values_[static_cast<unsigned>(counter_class)];
   }
 
  private:
-  std::array<T, isa::kTrafficCount> values_{};
+  std::array<T, isa::kCounterClassCount> values_{};
 };
 
 /// One rule, for one kind of producer in one queue.
 struct Track {
   const isa::CounterRule* rule;
   const isa::Queue* queue;
-  isa::Traffic producer;
+  isa::CounterClass producer;
   bool expert_only = false;
-  Counts at_issue;              // the counters that cannot be 0 while the claim lasts
-  ByTraffic<Counts> behind;     // those that a later instruction then adds to as well
-  isa::TrafficSet write_after;  // consumers whose results land after the producer's
+  Counts at_issue;                  // the counters that cannot be 0 while the claim lasts
+  ByClass<Counts> behind;           // those that a later instruction then adds to as well
+  isa::CounterClasses write_after;  // consumers whose results land after the producer's
 };
 
 /// What the check needs to know of an operation.
@@ -46,7 +48,6 @@ struct Role {
     writes_lds
   };
 
-  isa::Traffic traffic = isa::Traffic::none;
   Special special = Special::none;
   uint8_t first_wait = 0;  // in Model::wait_fields
   uint8_t wait_count = 0;
@@ -67,9 +68,9 @@ struct Model {
   Counts most = Counts::all(Counts::kUnlimited);  // that each counter can hold
   std::vector<Role> roles;                        // by the operation's index
   std::vector<Track> tracks;                      // in the order of their rules
-  ByTraffic<std::vector<uint8_t>> started_by;     // positions in `tracks`
-  isa::TrafficSet queued;                         // in any mode
-  isa::TrafficSet draining;
+  ByClass<std::vector<uint8_t>> started_by;       // positions in `tracks`
+  isa::CounterClasses queued;                     // in any mode
+  isa::CounterClasses draining;
   bool flat_reaches_lds;
   bool separate_halves;
 };

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "sim/analysis/footprint.h"
 #include "sim/checks/counters/counts.h"
-#include "sim/checks/footprint.h"
 
 namespace gfxsim::sim::counters {
 

@@ -6,25 +6,27 @@
 #include <fmt/format.h>
 
 #include "decoder/decoder.h"
+#include "isa/advice.h"
 #include "sim/checks/counters/check.h"
 
 namespace gfxsim::sim::counters {
 namespace {
 
-std::string_view mnemonic_of(std::string_view operation, const decoder::Instruction& neighbor) {
+std::string_view mnemonic_of(const isa::Operation& operation,
+                             const decoder::Instruction& neighbor) {
   const decoder::Decoder decoder(neighbor.target(), neighbor.wave_size());
-  return decoder.descriptors_named(operation).front()->mnemonic();
+  return decoder.descriptors_named(operation.name).front()->mnemonic();
 }
 
 /// Takes the first field of each counter, so that those of s_waitcnt share a line.
 std::string assembly_of(Counts needed, const decoder::Instruction& consumer, const Model& model) {
   std::string text;
-  std::string_view operation;
+  const isa::Operation* operation = nullptr;
   for (const isa::WaitField& field : model.wait_fields) {
     const unsigned count = std::exchange(needed[field.counter], Counts::kUnlimited);
     if (count == Counts::kUnlimited) continue;
     if (std::exchange(operation, field.operation) != field.operation) {
-      text += fmt::format("{}{}", text.empty() ? "" : "\n", mnemonic_of(operation, consumer));
+      text += fmt::format("{}{}", text.empty() ? "" : "\n", mnemonic_of(*operation, consumer));
     }
     switch (field.syntax) {
       case isa::WaitSyntax::named: text += fmt::format(" {}({})", field.label, count); break;
@@ -46,18 +48,18 @@ std::string shared_with(const Claim& claim, std::span<const RegisterUse> uses) {
 
 std::string danger_of(const Claim& claim, const isa::CounterRule& rule, const Footprint& consumer) {
   if (rule.claim == isa::Claim::vccz) {
-    return fmt::format("VCCZ is tested while {} may still corrupt it", rule.subject);
+    return fmt::format("VCCZ is tested while {} may still corrupt it", rule.producer_name);
   }
   if (rule.claim == isa::Claim::lds) {
-    return fmt::format("LDS is read while {} may still be filling it", rule.subject);
+    return fmt::format("LDS is read while {} may still be filling it", rule.producer_name);
   }
   const std::string written = shared_with(claim, consumer.writes());
   if (!isa::forbids_reads(rule.claim)) {
-    return fmt::format("{} is overwritten while {} may still read it", written, rule.subject);
+    return fmt::format("{} is overwritten while {} may still read it", written, rule.producer_name);
   }
   const std::string read = shared_with(claim, consumer.reads());
   return fmt::format("{} is {} while {} may still write it", read.empty() ? written : read,
-                     read.empty() ? "overwritten" : "read", rule.subject);
+                     read.empty() ? "overwritten" : "read", rule.producer_name);
 }
 
 std::string shortfall_of(const Claim& claim, const Model& model) {
@@ -77,7 +79,7 @@ Finding describe(const Violation& violation, const Site& site, const Model& mode
   const Claim& claim = violation.claim;
   const isa::CounterRule& rule = *model.tracks[claim.track].rule;
   std::string fix = assembly_of(violation.needed, site.instruction, model);
-  if (rule.claim == isa::Claim::vccz) fix += "\ns_mov_b64 vcc, vcc";  // which works VCCZ out again
+  if (rule.claim == isa::Claim::vccz) fix += fmt::format("\n{}", isa::advice::kRefreshVccz);
   return {
       .check = kName,
       .rule = rule.id,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/analysis/site.h"
 #include "sim/checks/counters/model.h"
 #include "sim/checks/counters/pending.h"
 #include "sim/plugin/finding.h"

@@ -3,38 +3,24 @@
 #include <algorithm>
 #include <optional>
 
+#include "decoder/memory_class.h"
 #include "isa/hardware_registers.h"
 #include "sim/checks/counters/report.h"
 
 namespace gfxsim::sim {
 namespace counters {
 
+using isa::CounterClass;
 using isa::Field;
-using isa::Traffic;
-
-Traffic traffic_of(const Site& site, Traffic usual) {
-  const decoder::Instruction& instruction = site.instruction;
-  const bool returns = !site.footprint.writes().empty();
-  switch (usual) {
-    case Traffic::load: return instruction.field(Field::lds) != 0 ? Traffic::load_to_lds : usual;
-    case Traffic::returning_atomic: return returns ? usual : Traffic::store;
-    case Traffic::flat_load:
-      if (instruction.field(Field::lds) != 0) return Traffic::load_to_lds;
-      return returns ? usual : Traffic::flat_store;
-    case Traffic::lds: return instruction.field(Field::gds) != 0 ? Traffic::gds : usual;
-    case Traffic::color_export: return isa::export_traffic(instruction.field(Field::target));
-    default: return usual;
-  }
-}
 
 namespace {
 
 using Special = Role::Special;
 
 /// Without LDS, a flat instruction is a global one.
-Traffic without_lds(Traffic traffic) {
-  if (traffic == Traffic::flat_load) return Traffic::load;
-  return traffic == Traffic::flat_store ? Traffic::store : traffic;
+CounterClass without_lds(CounterClass counter_class) {
+  if (counter_class == CounterClass::flat_load) return CounterClass::load;
+  return counter_class == CounterClass::flat_store ? CounterClass::store : counter_class;
 }
 
 bool covers(isa::Claim claim, const RegisterUse& use) {
@@ -55,8 +41,8 @@ class Step {
         pending_(pending),
         site_(site),
         role_(model.roles[site.instruction.operation().index]),
-        traffic_(traffic_of(site, role_.traffic)) {
-    if (!has_lds) traffic_ = without_lds(traffic_);
+        class_(decoder::counter_class_of(site.instruction)) {
+    if (!has_lds) class_ = without_lds(class_);
   }
 
   void take(std::vector<Finding>& findings) {
@@ -64,13 +50,13 @@ class Step {
       drain();
       wait();
       while (const std::optional<Violation> violation = first_violation()) {
-        if (!track_of(violation->claim).rule->stalled.contains(traffic_)) {
+        if (!track_of(violation->claim).rule->stalled.contains(class_)) {
           findings.push_back(describe(*violation, site_, model_));
         }
         pending_.wait(violation->needed);
       }
     }
-    if (model_.queued.contains(traffic_) || pending_.expert_mode()) issue();
+    if (model_.queued.contains(class_) || pending_.expert_mode()) issue();
     if (role_.special == Special::sets_register) set_scheduling_mode();
     if (writes_lds()) pending_.fill_lds();
   }
@@ -80,21 +66,20 @@ class Step {
   const decoder::Instruction& instruction() const { return site_.instruction; }
 
   bool writes_lds() const {
-    return (role_.special == Special::writes_lds && traffic_ != Traffic::gds) ||
-           (traffic_ == Traffic::flat_store && model_.flat_reaches_lds);
+    return (role_.special == Special::writes_lds && class_ != CounterClass::gds) ||
+           (class_ == CounterClass::flat_store && model_.flat_reaches_lds);
   }
 
   void drain() {
-    const bool jumps_drain = model_.draining.contains(Traffic::jump);
+    const bool jumps_drain = model_.draining.contains(CounterClass::jump);
     if (jumps_drain) pending_.arrive(static_cast<int32_t>(site_.offset));
-    if (model_.draining.contains(traffic_)) {
-      pending_.retain([&](const Claim& claim) {
-        return !track_of(claim).queue->drained_by.contains(traffic_);
-      });
-    } else if (jumps_drain && traffic_ == Traffic::branch) {
+    if (model_.draining.contains(class_)) {
+      pending_.retain(
+          [&](const Claim& claim) { return !track_of(claim).queue->drained_by.contains(class_); });
+    } else if (jumps_drain && class_ == CounterClass::branch) {
       const auto next = static_cast<int32_t>(site_.next_offset());
       pending_.retain([&](Claim& claim) {
-        if (track_of(claim).queue->drained_by.contains(Traffic::jump)) claim.only_at = next;
+        if (track_of(claim).queue->drained_by.contains(CounterClass::jump)) claim.only_at = next;
         return true;
       });
     }
@@ -140,18 +125,18 @@ class Step {
 
   bool breaks(const Claim& claim) const {
     const Track& track = track_of(claim);
-    if (track.rule->exempt.contains(traffic_)) return false;
+    if (track.rule->exempt.contains(class_)) return false;
     const isa::Claim kind = track.rule->claim;
     if (kind == isa::Claim::vccz) return role_.special == Special::tests_vccz;
     if (kind == isa::Claim::lds) {
-      return role_.special == Special::reads_lds && traffic_ != Traffic::gds;
+      return role_.special == Special::reads_lds && class_ != CounterClass::gds;
     }
     const auto reads = [&](const RegisterUse& use) {
       return claim.overlaps(use) && !keeps_to_other_half(claim, use);
     };
     const auto overwrites = [&](const RegisterUse& use) {
-      return claim.overlaps(use) && !track.write_after.contains(traffic_) &&
-             (traffic_ != track.producer || !keeps_to_other_half(claim, use));
+      return claim.overlaps(use) && !track.write_after.contains(class_) &&
+             (class_ != track.producer || !keeps_to_other_half(claim, use));
     };
     return (isa::forbids_reads(kind) && std::ranges::any_of(site_.footprint.reads(), reads)) ||
            std::ranges::any_of(site_.footprint.writes(), overwrites);
@@ -179,7 +164,7 @@ class Step {
 
   void issue() {
     pending_.retain([&](Claim& claim) {
-      const Counts behind = track_of(claim).behind[traffic_];
+      const Counts behind = track_of(claim).behind[class_];
       const auto grown = [&](uint8_t count) {
         return std::min<uint8_t>(count + behind[claim.counter], model_.most[claim.counter]);
       };
@@ -188,7 +173,7 @@ class Step {
       if (claim.is_on_lds()) claim.oldest = grown(claim.oldest);
       return !claim.floor.exceeds(model_.most);
     });
-    for (const uint8_t track : model_.started_by[traffic_]) add_claims(track);
+    for (const uint8_t track : model_.started_by[class_]) add_claims(track);
   }
 
   void add_claims(uint8_t number) {
@@ -239,7 +224,7 @@ class Step {
   Pending& pending_;
   const Site& site_;
   Role role_;
-  Traffic traffic_;
+  CounterClass class_;
 };
 
 }  // namespace

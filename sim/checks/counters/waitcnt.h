@@ -2,18 +2,13 @@
 
 #include <vector>
 
+#include "sim/analysis/site.h"
 #include "sim/checks/counters/model.h"
 #include "sim/checks/counters/pending.h"
 #include "sim/loader/kernel.h"
 #include "sim/plugin/finding.h"
 
 namespace gfxsim::sim {
-namespace counters {
-
-/// What the instruction's fields make of its operation's `usual` traffic.
-isa::Traffic traffic_of(const Site& site, isa::Traffic usual);
-
-}  // namespace counters
 
 /// The PathRules for registers that are used before a counter shows them to be free.
 class WaitcntCheck {

@@ -29,19 +29,21 @@ void check_constant_bus(const Instruction& instruction, const KernelDescriptor& 
                        used, instruction.target().name, limit);
 }
 
-void check_alone(const Subject& subject, const KernelDescriptor& kernel, Report& report) {
-  check_registers(subject, kernel, report);
-  check_operands(subject, report);
-  check_modifiers(subject, report);
+void check_alone(const CheckedInstruction& checked, const KernelDescriptor& kernel,
+                 Report& report) {
+  check_registers(checked, kernel, report);
+  check_operands(checked, report);
+  check_modifiers(checked, report);
 }
 
 void check_all_operands(const Instruction& instruction, const KernelDescriptor& kernel,
                         std::vector<Finding>& findings) {
   Report report(findings);
-  if (!instruction.descriptor().is_pair()) return check_alone(Subject(instruction), kernel, report);
+  if (!instruction.descriptor().is_pair())
+    return check_alone(CheckedInstruction(instruction), kernel, report);
   const std::array halves{instruction.half(0), instruction.half(1)};
-  const Subject x(halves[0]);
-  const Subject y(halves[1]);
+  const CheckedInstruction x(halves[0]);
+  const CheckedInstruction y(halves[1]);
   check_alone(x, kernel, report);
   check_alone(y, kernel, report);
   check_pair(x, y, report);

@@ -5,10 +5,12 @@ namespace {
 
 using decoder::Operand;
 
-bool is_move(const Subject& half) { return half.instruction.operation().name == "v_mov_b32"; }
+bool is_move(const CheckedInstruction& half) {
+  return half.instruction.operation().kind == isa::OperationKind::move;
+}
 
 /// The sources take the read ports in order, so an accumulator and v_fmamk's addend take the last.
-Operand on_port(const Subject& half, unsigned port) {
+Operand on_port(const CheckedInstruction& half, unsigned port) {
   return port + 1 < half.parameters().size() ? half.operand(port + 1) : Operand{};
 }
 
@@ -22,7 +24,7 @@ unsigned banks_of(const Operand& operand, unsigned bank_count) {
 
 }  // namespace
 
-void check_pair(const Subject& x, const Subject& y, Report& report) {
+void check_pair(const CheckedInstruction& x, const CheckedInstruction& y, Report& report) {
   // Only in VOPD3: in VOPD, Y's destination has no lowest bit and takes the opposite of X's.
   if (overlap(x.operand(0), y.operand(0))) {
     report.add("vopd-destinations", "the halves write {} and {}", describe(x.operand(0)),

@@ -14,9 +14,9 @@ RuleId rule_about(Field field) {
   return "illegal-modifier";
 }
 
-void check_values(const Subject& subject, Report& report) {
-  const Instruction& instruction = subject.instruction;
-  for (const auto& [field, refused] : subject.constraints.refused_modifiers) {
+void check_values(const CheckedInstruction& checked, Report& report) {
+  const Instruction& instruction = checked.instruction;
+  for (const auto& [field, refused] : checked.constraints.refused_modifiers) {
     const int64_t value = instruction.field(field);
     if ((refused >> value & 1) == 0) continue;
     const bool is_flag = instruction.layout().fields[field].width == 1;
@@ -24,33 +24,33 @@ void check_values(const Subject& subject, Report& report) {
                instruction.descriptor().mnemonic(), isa::name_of(field),
                is_flag ? "" : fmt::format(" = {:#x}", value), instruction.target().name);
   }
-  const isa::MissingModifier& missing = subject.constraints.missing_modifier;
+  const isa::MissingModifier& missing = checked.constraints.missing_modifier;
   if (missing.bits.read(instruction.words().data()) != 0) {
     report.add("illegal-modifier", "it sets {}, which {} does not have here", missing.name,
                instruction.target().name);
   }
 }
 
-void check_dpp(const Subject& subject, Report& report) {
-  const Instruction& instruction = subject.instruction;
+void check_dpp(const CheckedInstruction& checked, Report& report) {
+  const Instruction& instruction = checked.instruction;
   const unsigned value = instruction.has(Field::dpp8) ? 0 : instruction.field(Field::dpp_control);
   const isa::DppControl* control = isa::named_dpp_control(instruction.target(), value);
   if (value >= isa::kFirstNamedDppControl && control == nullptr) {
     report.add("dpp-control", "{} has no DPP control {:#x}", instruction.target().name, value);
-  } else if (subject.is(Peculiarity::wide_dpp) && (control == nullptr || !control->takes_64_bits)) {
+  } else if (checked.is(Peculiarity::wide_dpp) && (control == nullptr || !control->takes_64_bits)) {
     report.add("dpp-64-bit", "{} has no such DPP control for a 64-bit operation",
                instruction.target().name);
   }
 }
 
-void check_offset(const Subject& subject, Report& report) {
-  const Instruction& instruction = subject.instruction;
+void check_offset(const CheckedInstruction& checked, Report& report) {
+  const Instruction& instruction = checked.instruction;
   const isa::Bits& bits = instruction.layout().fields[Field::offset];
   const int64_t offset = instruction.field(Field::offset);
-  if (subject.is(Peculiarity::no_offset) && offset != 0) {
+  if (checked.is(Peculiarity::no_offset) && offset != 0) {
     report.add("offset-range", "{} takes no offset on {}", instruction.descriptor().mnemonic(),
                instruction.target().name);
-  } else if (subject.is(Peculiarity::no_negative_offset) &&
+  } else if (checked.is(Peculiarity::no_negative_offset) &&
              bits.raw(instruction.words().data()) >> (bits.width - 1) != 0) {
     report.add("offset-range", "the offset is {}, and must be from 0 to {}", offset,
                (1 << (bits.width - 1)) - 1);
@@ -58,15 +58,15 @@ void check_offset(const Subject& subject, Report& report) {
 }
 
 /// Combinations of fields that each are legal alone.
-void check_addressing(const Subject& subject, Report& report) {
-  const Instruction& instruction = subject.instruction;
+void check_addressing(const CheckedInstruction& checked, Report& report) {
+  const Instruction& instruction = checked.instruction;
   const auto is_set = [&](Field field) { return instruction.field(field) != 0; };
-  const decoder::Operand address = subject.in(Field::address);
+  const decoder::Operand address = checked.in(Field::address);
   if (is_set(Field::addr64) && (is_set(Field::idxen) || is_set(Field::offen))) {
     report.add("illegal-modifier", "addr64 excludes idxen and offen");
   }
-  if (subject.is(Peculiarity::needs_address) && !address.is_vector() &&
-      subject.in(Field::base).kind == decoder::OperandKind::none) {
+  if (checked.is(Peculiarity::needs_address) && !address.is_vector() &&
+      checked.in(Field::base).kind == decoder::OperandKind::none) {
     report.add("register-required", "on {} the address cannot be an offset alone",
                instruction.target().name);
   }
@@ -79,12 +79,12 @@ void check_addressing(const Subject& subject, Report& report) {
 
 }  // namespace
 
-void check_modifiers(const Subject& subject, Report& report) {
-  check_values(subject, report);
-  if (subject.instruction.has(Field::dpp_control)) check_dpp(subject, report);
-  if (subject.instruction.has(Field::offset)) {
-    check_offset(subject, report);
-    check_addressing(subject, report);
+void check_modifiers(const CheckedInstruction& checked, Report& report) {
+  check_values(checked, report);
+  if (checked.instruction.has(Field::dpp_control)) check_dpp(checked, report);
+  if (checked.instruction.has(Field::offset)) {
+    check_offset(checked, report);
+    check_addressing(checked, report);
   }
 }
 

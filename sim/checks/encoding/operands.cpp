@@ -23,19 +23,19 @@ RuleId rule_against(OperandClass found, isa::OperandClasses refused) {
   return "register-not-allowed";
 }
 
-void check_classes(const Subject& subject, Report& report) {
+void check_classes(const CheckedInstruction& checked, Report& report) {
   isa::OperandClasses present;
-  for (unsigned i = 0; i < subject.parameters().size(); ++i) {
-    const Operand& operand = subject.operand(i);
+  for (unsigned i = 0; i < checked.parameters().size(); ++i) {
+    const Operand& operand = checked.operand(i);
     if (operand.kind == OperandKind::none || operand.implicit) continue;
     const OperandClass found = isa::class_of(operand.kind, operand.index);
-    const isa::OperandClasses refused = subject.constraints.refused_operands[i];
+    const isa::OperandClasses refused = checked.constraints.refused_operands[i];
     present.insert(found);
     // In wave64 a lane mask is a pair, which its type does not say.
     if (refused.contains(found) || (found == OperandClass::m0 && operand.words > 1)) {
       report.add(rule_against(found, refused), "{} cannot be {} in this instruction on {}",
-                 describe(subject.parameters()[i].slot), describe(operand),
-                 subject.instruction.target().name);
+                 describe(checked.parameters()[i].slot), describe(operand),
+                 checked.instruction.target().name);
     }
   }
   if (present.contains(OperandClass::literal) && present.contains(OperandClass::literal64)) {
@@ -43,34 +43,34 @@ void check_classes(const Subject& subject, Report& report) {
   }
 }
 
-void check_packed_sgprs(const Subject& subject, Report& report) {
+void check_packed_sgprs(const CheckedInstruction& checked, Report& report) {
   for (const Field slot : {Field::src0, Field::src1, Field::src2}) {
-    const Operand source = subject.in(slot);
+    const Operand source = checked.in(slot);
     const bool is_scalar = source.kind == OperandKind::sgpr || source.kind == OperandKind::ttmp ||
                            source.kind == OperandKind::special;
     if (!is_scalar || source.high == source.high_hi) continue;
     report.add(
         "packed-sgpr-op-sel",
         "{} reads one SGPR for both halves of {}, and op_sel and op_sel_hi pick different ones",
-        subject.instruction.target().name, describe(source));
+        checked.instruction.target().name, describe(source));
   }
 }
 
-void check_accumulator(const Subject& subject, Report& report) {
+void check_accumulator(const CheckedInstruction& checked, Report& report) {
   constexpr unsigned kWordsInOnePass = 4;
-  const Operand result = subject.in(Field::dst);
-  const Operand addend = subject.in(Field::src2);
+  const Operand result = checked.in(Field::dst);
+  const Operand addend = checked.in(Field::src2);
   if (result.words > kWordsInOnePass && result.index != addend.index && overlap(result, addend)) {
     report.add("accumulator-overlap", "the addend {} partly overlaps the result {}",
                describe(addend), describe(result));
   }
 }
 
-void check_early_result(const Subject& subject, Report& report) {
-  for (unsigned i = 1; i < subject.parameters().size(); ++i) {
-    if (!overlap(subject.operand(0), subject.operand(i))) continue;
+void check_early_result(const CheckedInstruction& checked, Report& report) {
+  for (unsigned i = 1; i < checked.parameters().size(); ++i) {
+    if (!overlap(checked.operand(0), checked.operand(i))) continue;
     report.add("result-overlap", "it writes {} before it has finished reading {}",
-               describe(subject.operand(0)), describe(subject.operand(i)));
+               describe(checked.operand(0)), describe(checked.operand(i)));
   }
 }
 
@@ -87,13 +87,13 @@ void check_hardware_register(const decoder::Instruction& instruction, Report& re
 
 }  // namespace
 
-void check_operands(const Subject& subject, Report& report) {
-  check_classes(subject, report);
-  if (subject.is(Peculiarity::one_sgpr_for_both)) check_packed_sgprs(subject, report);
-  if (subject.is(Peculiarity::whole_accumulator)) check_accumulator(subject, report);
-  if (subject.is(Peculiarity::early_result)) check_early_result(subject, report);
-  if (subject.instruction.descriptor().format == isa::Format::sopk) {
-    check_hardware_register(subject.instruction, report);
+void check_operands(const CheckedInstruction& checked, Report& report) {
+  check_classes(checked, report);
+  if (checked.is(Peculiarity::one_sgpr_for_both)) check_packed_sgprs(checked, report);
+  if (checked.is(Peculiarity::whole_accumulator)) check_accumulator(checked, report);
+  if (checked.is(Peculiarity::early_result)) check_early_result(checked, report);
+  if (checked.instruction.descriptor().format == isa::Format::sopk) {
+    check_hardware_register(checked.instruction, report);
   }
 }
 

@@ -36,9 +36,9 @@ void check_special_tuple(const Operand& operand, Report& report) {
 
 class VectorRegisters {
  public:
-  VectorRegisters(const Subject& subject, const KernelDescriptor& kernel, Report& report)
-      : subject_(subject),
-        target_(subject.instruction.target()),
+  VectorRegisters(const CheckedInstruction& checked, const KernelDescriptor& kernel, Report& report)
+      : checked_(checked),
+        target_(checked.instruction.target()),
         kernel_(kernel),
         report_(report) {}
 
@@ -47,15 +47,15 @@ class VectorRegisters {
       report_.add("vgpr-alignment", "{} starts at an odd register, which {} does not allow",
                   describe(operand), target_.name);
     }
-    if (subject_.is(Peculiarity::partial_tuple) && slot != Field::address) operand.words = 1;
+    if (checked_.is(Peculiarity::partial_tuple) && slot != Field::address) operand.words = 1;
     check_allocation(operand);
   }
 
  private:
   bool must_be_even(const Operand& operand, Field slot) const {
     if (!target_.has(Feature::aligned_vgpr_tuples)) return false;
-    if (slot == Field::dst && subject_.is(Peculiarity::unaligned_result)) return false;
-    return operand.words > 1 || subject_.is(Peculiarity::aligned_data);
+    if (slot == Field::dst && checked_.is(Peculiarity::unaligned_result)) return false;
+    return operand.words > 1 || checked_.is(Peculiarity::aligned_data);
   }
 
   void check_allocation(const Operand& operand) {
@@ -77,7 +77,7 @@ class VectorRegisters {
     }
   }
 
-  const Subject& subject_;
+  const CheckedInstruction& checked_;
   const isa::Target& target_;
   const KernelDescriptor& kernel_;
   Report& report_;
@@ -103,13 +103,14 @@ void check_shift_amount(const Operand& amount, const KernelDescriptor& kernel, R
 
 }  // namespace
 
-void check_registers(const Subject& subject, const KernelDescriptor& kernel, Report& report) {
-  const decoder::Instruction& instruction = subject.instruction;
-  VectorRegisters vectors(subject, kernel, report);
-  for (unsigned i = 0; i < subject.parameters().size(); ++i) {
-    const Operand& operand = subject.operand(i);
+void check_registers(const CheckedInstruction& checked, const KernelDescriptor& kernel,
+                     Report& report) {
+  const decoder::Instruction& instruction = checked.instruction;
+  VectorRegisters vectors(checked, kernel, report);
+  for (unsigned i = 0; i < checked.parameters().size(); ++i) {
+    const Operand& operand = checked.operand(i);
     if (operand.is_vector()) {
-      vectors.check(operand, subject.parameters()[i].slot);
+      vectors.check(operand, checked.parameters()[i].slot);
     } else if (operand.kind == OperandKind::sgpr) {
       check_sgprs(operand, instruction.target(), kernel, report);
     } else if (operand.kind == OperandKind::ttmp) {
@@ -118,8 +119,8 @@ void check_registers(const Subject& subject, const KernelDescriptor& kernel, Rep
       check_special_tuple(operand, report);
     }
   }
-  if (subject.is(Peculiarity::last_vgpr_erratum))
-    check_shift_amount(subject.in(Field::src0), kernel, report);
+  if (checked.is(Peculiarity::last_vgpr_erratum))
+    check_shift_amount(checked.in(Field::src0), kernel, report);
   if (!instruction.has(Field::nsa0)) return;
   for (unsigned i = 1; i < instruction.address_count(); ++i) {
     vectors.check(instruction.address(i), Field::address);

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "isa/advice.h"
 #include "sim/plugin/finding.h"
 
 namespace gfxsim::sim::encoding {
@@ -43,7 +44,7 @@ inline constexpr Rule kRules[] = {
     {"two-literals", "An instruction has one literal", "move one of them to a register first"},
     {"vgpr-required", "Some sources take only vector registers", "copy it to a VGPR first"},
     {"scalar-required", "A lane mask, a lane select and their like are not in VGPRs",
-     "copy it to an SGPR with v_readfirstlane_b32"},
+     isa::advice::kCopyToSgpr},
     {"register-required", "Some operands cannot be a constant",
      "move the constant to a register first"},
     {"register-not-allowed", "Some operands refuse M0, EXEC, `null` or other special registers",
@@ -53,7 +54,7 @@ inline constexpr Rule kRules[] = {
      "read LDS into a VGPR first"},
     {"reserved-operand", "An operand's code means something on the target",
      "use an operand that the target has"},
-    {"hardware-register", "`s_getreg` and `s_setreg` name a register that the target has",
+    {"hardware-register", isa::advice::kNameAnExistingRegister,
      "use one of those that `gfxsim isa` lists"},
 
     {"packed-sgpr-op-sel", "On GFX12.5, packed f32 reads one SGPR for both halves of a source",
@@ -74,7 +75,7 @@ inline constexpr Rule kRules[] = {
      "move the source with another instruction first"},
     {"dpp-control", "A DPP control is one that the target has", "use another control"},
     {"dpp-64-bit", "A 64-bit operation takes only `row_newbcast` or `row_share`",
-     "move each half with v_mov_b32_dpp first"},
+     isa::advice::kMoveHalvesFirst},
     {"illegal-modifier", "A modifier has a value that the operation takes",
      "remove the modifier, or give it another value"},
     {"cache-policy", "A cache policy is one that the instruction has", "use another policy"},
@@ -84,7 +85,7 @@ inline constexpr Rule kRules[] = {
     {"illegal-instruction", "Every word that control can reach starts an instruction of the target",
      "branch around data, or build for the right target"},
     {"leaves-code", "No path runs off the end of its code, or goes to where there is none",
-     "end the path with s_endpgm or a return, or correct the destination"},
+     isa::advice::kEndThePath},
 };
 
 /// A rule by its id. A misspelt one does not compile.

@@ -80,10 +80,10 @@ bool drains_dependency(const Instruction& instruction, std::string_view ending) 
 
 /// A register that is added to the count is taken to hold 0.
 bool drains_counters(const Instruction& instruction, isa::CounterSet counters, const Model& model) {
-  const std::string_view operation = instruction.operation().name;
+  const isa::Operation& operation = instruction.operation();
   if (isa::waits_until_idle(instruction.target(), operation)) return true;
   for (const isa::WaitField& field : model.wait_fields) {
-    if (field.operation == operation && field.of(instruction.words().front()) == 0) {
+    if (field.operation == &operation && field.of(instruction.words().front()) == 0) {
       counters.erase(field.counter);
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/checks/footprint.h"
+#include "sim/analysis/site.h"
 #include "sim/checks/hazards/model.h"
 
 namespace gfxsim::sim::hazards {

@@ -3,7 +3,7 @@
 #include <bitset>
 #include <cstdint>
 
-#include "sim/checks/hazards/subject.h"
+#include "sim/checks/hazards/matcher.h"
 
 namespace gfxsim::sim::hazards {
 
@@ -13,7 +13,7 @@ class Exposed {
   bool holds_any(const RegisterUse& use) const;
 
   /// Moves past the instruction.
-  void advance(const isa::hazards::Exposure& exposure, const Subject& subject);
+  void advance(const isa::hazards::Exposure& exposure, const Matcher& matcher);
 
   bool join(const Exposed& other);
   size_t hash() const { return std::hash<Registers>{}(registers_) + run_; }

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "sim/checks/footprint.h"
+#include "sim/analysis/site.h"
 #include "sim/checks/hazards/model.h"
 
 namespace gfxsim::sim::hazards {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/checks/footprint.h"
+#include "sim/analysis/footprint.h"
 #include "sim/checks/hazards/exposed.h"
 
 namespace gfxsim::sim::hazards {

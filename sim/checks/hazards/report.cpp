@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "isa/advice.h"
 #include "sim/checks/hazards/check.h"
 
 namespace gfxsim::sim::hazards {
@@ -27,7 +28,7 @@ std::string padding(const isa::hazards::Measure& measure, unsigned count,
   if (measure.counted) lines.assign(count, std::string(measure.filler));
   const unsigned longest = target.nop_wait_states(~0U);
   for (unsigned left = measure.counted ? 0 : count; left != 0; left -= std::min(left, longest)) {
-    lines.push_back(fmt::format("s_nop {}", std::min(left, longest) - 1));
+    lines.push_back(fmt::format("{} {}", isa::advice::kNop, std::min(left, longest) - 1));
   }
   return fmt::to_string(fmt::join(lines, "\n"));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/analysis/site.h"
 #include "sim/checks/hazards/pending.h"
 #include "sim/plugin/finding.h"
 

@@ -5,10 +5,9 @@
 #include <utility>
 
 #include "decoder/matrix_passes.h"
-#include "isa/hazards/families.h"
+#include "sim/analysis/flow_graph.h"
+#include "sim/checks/hazards/matcher.h"
 #include "sim/checks/hazards/report.h"
-#include "sim/checks/hazards/subject.h"
-#include "sim/checks/paths/flow_graph.h"
 
 namespace gfxsim::sim {
 namespace hazards {
@@ -21,7 +20,7 @@ using Stage = Hazard::Stage;
 class Step {
  public:
   Step(const Model& model, RuleSet rules, Pending& pending, const Site& site)
-      : model_(model), rules_(rules), pending_(pending), site_(site), subject_(site, model) {}
+      : model_(model), rules_(rules), pending_(pending), site_(site), matcher_(site, model) {}
 
   void take(std::vector<Finding>& findings) {
     if (pending_.rules() != 0) {
@@ -29,9 +28,9 @@ class Step {
       pass();
     }
     const auto* exposure = (rules_ & model_.after_exposure) != 0 ? model_.exposure : nullptr;
-    if (exposure != nullptr && exposure->lasting) pending_.exposed.advance(*exposure, subject_);
+    if (exposure != nullptr && exposure->lasting) pending_.exposed.advance(*exposure, matcher_);
     produce();
-    if (exposure != nullptr && !exposure->lasting) pending_.exposed.advance(*exposure, subject_);
+    if (exposure != nullptr && !exposure->lasting) pending_.exposed.advance(*exposure, matcher_);
   }
 
  private:
@@ -64,10 +63,10 @@ class Step {
     const auto takes_partner = [&](const RegisterUse& use) {
       return hazard.key.partner.shares_a_half(use);
     };
-    if (rule.partner && subject_.find_operand(rule.then, takes_partner) == nullptr) {
+    if (rule.partner && matcher_.find_operand(rule.then, takes_partner) == nullptr) {
       return std::nullopt;
     }
-    const RegisterUse* found = subject_.find_operand(rule.then, [&](const RegisterUse& use) {
+    const RegisterUse* found = matcher_.find_operand(rule.then, [&](const RegisterUse& use) {
       return relates(hazard.key, rule.relation, use) && !takes_partner(use);
     });
     return found != nullptr ? std::optional(Violation{hazard, *found}) : std::nullopt;
@@ -84,7 +83,7 @@ class Step {
   }
 
   void consume(std::vector<Finding>& findings) {
-    const RuleSet rules = subject_.plays(Part::then, pending_.rules());
+    const RuleSet rules = matcher_.plays(Part::then, pending_.rules());
     if (rules == 0) return;
     while (const std::optional<Violation> violation = worst_violation(rules)) {
       const Rule& rule = rule_of(violation->hazard);
@@ -107,15 +106,14 @@ class Step {
   // ---- Between a producer and its consumer
 
   unsigned wait_states() const {
-    static const isa::OperationSet& s_nop = isa::hazards::families().s_nop;
-    if (!s_nop.contains(operation())) return 1;
+    if (operation().kind != isa::OperationKind::nop) return 1;
     return site_.instruction.target().nop_wait_states(site_.instruction.words().front());
   }
 
   /// False if none of the hazard's registers is left.
   bool outlasts(Hazard::Key& key, const Match& ender) const {
     bool has_partner = true;
-    subject_.for_each_operand(ender, [&](const RegisterUse& use) {
+    matcher_.for_each_operand(ender, [&](const RegisterUse& use) {
       key.ended |= key.tuple.shared_bits(use);
       has_partner &= key.partner.shared_bits(use) == 0;
     });
@@ -125,7 +123,7 @@ class Step {
   void add_partners(const Hazard& hazard, const isa::hazards::Partner& partner,
                     std::vector<Hazard>& pairs) const {
     if (hazard.key.stage != Stage::awaits_partner || hazard.present >= partner.within) return;
-    subject_.for_each_operand(partner.match, [&](const RegisterUse& use) {
+    matcher_.for_each_operand(partner.match, [&](const RegisterUse& use) {
       Hazard& pair = pairs.emplace_back(Hazard{hazard.key, offset(), hazard.needed});
       pair.key.stage = Stage::armed;
       pair.key.partner = Tuple::of(use);
@@ -134,12 +132,12 @@ class Step {
 
   void pass() {
     const RuleSet open = pending_.rules();
-    const RuleSet cures = subject_.plays(Part::cure, open);
-    const RuleSet ends = subject_.plays(Part::end, open);
-    const RuleSet crosses = subject_.plays(Part::via, open);
-    const RuleSet partners = subject_.plays(Part::partner, open);
-    const RuleSet counts = subject_.plays(Part::counted, open);
-    const RuleSet also_counts = subject_.plays(Part::also_counted, open);
+    const RuleSet cures = matcher_.plays(Part::cure, open);
+    const RuleSet ends = matcher_.plays(Part::end, open);
+    const RuleSet crosses = matcher_.plays(Part::via, open);
+    const RuleSet partners = matcher_.plays(Part::partner, open);
+    const RuleSet counts = matcher_.plays(Part::counted, open);
+    const RuleSet also_counts = matcher_.plays(Part::also_counted, open);
     const RuleSet waits = model_.in_wait_states & open;
     if ((cures | ends | crosses | partners | counts | also_counts | waits) == 0) return;
 
@@ -166,7 +164,7 @@ class Step {
   int32_t offset() const { return static_cast<int32_t>(site_.offset); }
 
   void produce() {
-    const RuleSet starts = subject_.plays(Part::first, rules_);
+    const RuleSet starts = matcher_.plays(Part::first, rules_);
     if (starts == 0) return;
     const unsigned passes = passes_of(site_.instruction);
     for_each_rule(starts, [&](uint8_t number) {
@@ -175,7 +173,7 @@ class Step {
                     .producer = offset(),
                     .needed = static_cast<uint8_t>(model_.figures[number].after(passes))};
       if (hazard.needed == 0) return;
-      if (rule.via && !subject_.fits(*rule.via)) hazard.key.stage = Stage::awaits_via;
+      if (rule.via && !matcher_.fits(*rule.via)) hazard.key.stage = Stage::awaits_via;
       if (rule.relation == Relation::same_operation || rule.relation == Relation::other_operation) {
         hazard.key.operation = operation().index;
       }
@@ -183,7 +181,7 @@ class Step {
         pending_.add(hazard);
         return;
       }
-      subject_.for_each_operand(rule.first, [&](const RegisterUse& use) {
+      matcher_.for_each_operand(rule.first, [&](const RegisterUse& use) {
         hazard.key.tuple = Tuple::of(use);
         if (rule.after == nullptr || pending_.exposed.holds_any(use)) pending_.add(hazard);
       });
@@ -194,7 +192,7 @@ class Step {
   RuleSet rules_;
   Pending& pending_;
   const Site& site_;
-  Subject subject_;
+  Matcher matcher_;
 };
 
 }  // namespace

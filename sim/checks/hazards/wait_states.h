@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/analysis/site.h"
 #include "sim/checks/hazards/pending.h"
 #include "sim/loader/kernel.h"
 #include "sim/plugin/finding.h"

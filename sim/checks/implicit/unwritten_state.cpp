@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "isa/advice.h"
 #include "sim/checks/implicit/blind_reads.h"
 #include "sim/checks/implicit/check.h"
 #include "sim/checks/implicit/observers.h"
@@ -25,9 +26,7 @@ constexpr Tracked kTracked[] = {
      "unwritten-vcc",
      "set VCC first, with a compare or a scalar move"},
     {{Word::scc}, "unwritten-scc", "set SCC first, with a scalar compare"},
-    {{Word::m0},
-     "unwritten-m0",
-     "set M0 first; `s_mov_b32 m0, -1` lifts its limit on LDS addresses"},
+    {{Word::m0}, "unwritten-m0", isa::advice::kSetM0},
 };
 
 Words words_of(const RegisterUse& use) {

@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "sim/checks/paths/flow_graph.h"
+#include "sim/analysis/flow_graph.h"
 #include "sim/checks/paths/path_rules.h"
 
 namespace gfxsim::sim {
@@ -26,7 +26,7 @@ void check_every_path(Rules rules, const FlowGraph& graph, std::vector<Finding>&
     number = changed.extract(next != changed.end() ? next : changed.begin()).value();
 
     auto state = *entering[number];
-    if (blocks[number].finding != nullptr) state = {};  // illegal words may be meant as any wait
+    if (blocks[number].defect != nullptr) state = {};  // illegal words may be meant as any wait
     found[number].clear();
     for (const Site& site : blocks[number].sites) advance(rules, state, site, found[number]);
     for (const uint32_t successor : blocks[number].successors) {

@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "sim/analysis/control_flow.h"
 #include "sim/checks/paths/path_rules.h"
 #include "sim/passes/observer.h"
 #include "sim/passes/probes.h"
@@ -51,7 +52,7 @@ class ExecutedPath : public Observer {
   using SiteKey = std::tuple<int64_t, uint16_t, uint8_t>;
 
   static bool ends_stretch(const Site& site) {
-    return site.has_label() || site.footprint.writes({slot::kExec, 2});
+    return has_label(site.instruction) || site.footprint.writes({slot::kExec, 2});
   }
 
   class Automaton : public Watch {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "isa/target.h"
-#include "sim/checks/footprint.h"
+#include "sim/analysis/site.h"
 #include "sim/loader/kernel.h"
 #include "sim/plugin/finding.h"
 

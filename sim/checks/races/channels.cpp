@@ -2,27 +2,26 @@
 
 #include <algorithm>
 
-#include "sim/checks/counters/waitcnt.h"
-
 namespace gfxsim::sim::races {
 namespace {
 
-using isa::Traffic;
+using isa::CounterClass;
 
 /// What each channel mainly carries. The first of these that a target has gives its counter.
-constexpr std::pair<Channel, Traffic> kCarried[] = {{Channel::memory, Traffic::store},
-                                                    {Channel::lds, Traffic::lds},
-                                                    {Channel::into_lds, Traffic::async_load},
-                                                    {Channel::into_lds, Traffic::load_to_lds},
-                                                    {Channel::tensor, Traffic::tensor_load}};
+constexpr std::pair<Channel, CounterClass> kCarried[] = {
+    {Channel::memory, CounterClass::store},
+    {Channel::lds, CounterClass::lds},
+    {Channel::into_lds, CounterClass::async_load},
+    {Channel::into_lds, CounterClass::load_to_lds},
+    {Channel::tensor, CounterClass::tensor_load}};
 
 }  // namespace
 
 Channels::Channels(const isa::Target& target) : model_(counters::Model::of(target)) {
-  for (const auto& [channel, traffic] : kCarried) {
+  for (const auto& [channel, counter_class] : kCarried) {
     std::optional<isa::Counter>& counter = counters_[static_cast<unsigned>(channel)];
     for (const isa::Queue& queue : isa::queues()) {
-      if (!counter && target.is_in(queue.sets) && queue.members.contains(traffic))
+      if (!counter && target.is_in(queue.sets) && queue.members.contains(counter_class))
         counter = queue.counter;
     }
   }
@@ -34,20 +33,17 @@ Channels::Channels(const isa::Target& target) : model_(counters::Model::of(targe
   }
 }
 
-Traffic Channels::traffic_of(const Site& site) const {
-  return counters::traffic_of(site, model_.roles[site.instruction.operation().index].traffic);
-}
-
-Channel Channels::of_write(Traffic traffic, Space space) {
+Channel Channels::of_write(CounterClass counter_class, Space space) {
   if (space == Space::global)
-    return traffic == Traffic::store || traffic == Traffic::flat_store ? Channel::memory
-                                                                       : Channel::none;
-  switch (traffic) {
-    case Traffic::lds:
-    case Traffic::flat_store: return Channel::lds;
-    case Traffic::load_to_lds:
-    case Traffic::async_load: return Channel::into_lds;
-    case Traffic::tensor_load: return Channel::tensor;
+    return counter_class == CounterClass::store || counter_class == CounterClass::flat_store
+               ? Channel::memory
+               : Channel::none;
+  switch (counter_class) {
+    case CounterClass::lds:
+    case CounterClass::flat_store: return Channel::lds;
+    case CounterClass::load_to_lds:
+    case CounterClass::async_load: return Channel::into_lds;
+    case CounterClass::tensor_load: return Channel::tensor;
     default: return Channel::none;
   }
 }
@@ -56,10 +52,10 @@ isa::Counter Channels::counter_of(Channel channel) const {
   return counters_.at(static_cast<unsigned>(channel)).value();
 }
 
-ChannelSet Channels::joined_by(Traffic traffic) const {
+ChannelSet Channels::joined_by(CounterClass counter_class) const {
   ChannelSet joined;
   for (unsigned i = 0; i < kChannelCount; ++i) {
-    if (members_[i].contains(traffic)) joined.insert(static_cast<Channel>(i));
+    if (members_[i].contains(counter_class)) joined.insert(static_cast<Channel>(i));
   }
   return joined;
 }

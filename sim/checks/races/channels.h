@@ -3,11 +3,11 @@
 #include <array>
 #include <optional>
 
-#include "isa/traffic.h"
+#include "decoder/instruction.h"
+#include "isa/counter_class.h"
 #include "isa/waits.h"
 #include "sim/access/event.h"
 #include "sim/checks/counters/model.h"
-#include "sim/checks/footprint.h"
 #include "sim/checks/races/knowledge.h"
 
 namespace gfxsim::sim::races {
@@ -21,20 +21,20 @@ class Channels {
  public:
   explicit Channels(const isa::Target& target);
 
-  isa::Traffic traffic_of(const Site& site) const;
-  static Channel of_write(isa::Traffic traffic, Space space);
+  /// The channel through which an instruction of that class writes to `space`.
+  static Channel of_write(isa::CounterClass counter_class, Space space);
 
   isa::Counter counter_of(Channel channel) const;
 
-  /// Those on whose counter this traffic counts.
-  ChannelSet joined_by(isa::Traffic traffic) const;
+  /// The channels whose counters count an instruction of that class.
+  ChannelSet joined_by(isa::CounterClass counter_class) const;
 
   ChannelLimits limits_of(const decoder::Instruction& instruction) const;
 
  private:
   const counters::Model& model_;
   std::array<std::optional<isa::Counter>, kChannelCount> counters_;
-  std::array<isa::TrafficSet, kChannelCount> members_;
+  std::array<isa::CounterClasses, kChannelCount> members_;
 };
 
 }  // namespace gfxsim::sim::races

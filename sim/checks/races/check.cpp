@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "decoder/memory_class.h"
 #include "sim/checks/races/group_watch.h"
 #include "sim/passes/probes.h"
 
@@ -52,7 +53,7 @@ class RaceObserver : public Observer {
   }
 
   void follow_counters(Probes& probes, const Site& site) const {
-    if (const ChannelSet joined = channels_.joined_by(channels_.traffic_of(site));
+    if (const ChannelSet joined = channels_.joined_by(decoder::counter_class_of(site.instruction));
         !joined.empty()) {
       probes.before(probe(
           [joined](GroupWatch& watch, const Wave& wave) { watch.strand_of(wave).issue(joined); }));
@@ -70,8 +71,7 @@ class RaceObserver : public Observer {
       const auto* access = ir::op_if<ir::Access>(op);
       if (access == nullptr || stays_in_scratch(*access)) continue;
       if (!known) {
-        known = {static_cast<int32_t>(site.offset), kinds_of(site, probes.context()),
-                 channels_.traffic_of(site)};
+        known = {static_cast<int32_t>(site.offset), kinds_of(site, *access, probes.context())};
       }
       probes.on_access(op, [this, memory = *known](const Wave& wave, const AccessEvent& event) {
         watch_of<GroupWatch>(wave).access(wave, memory, event);

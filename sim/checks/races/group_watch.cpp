@@ -42,7 +42,7 @@ void GroupWatch::access(const Wave& wave, const MemorySite& site, const AccessEv
   const Kind kind = site.kinds.of(event.kind);
   const Accessor accessor{
       site.offset, kind,
-      is_load(kind) ? Channel::none : Channels::of_write(site.traffic, event.space)};
+      is_load(kind) ? Channel::none : Channels::of_write(event.access->counter_class, event.space)};
   if (site.kinds.acquires(kind)) acquire(strand, event, kind);
   if (kind == Kind::atomic_load) return;
 

@@ -13,7 +13,6 @@ namespace gfxsim::sim::races {
 struct MemorySite {
   int32_t offset;
   Kinds kinds;
-  isa::Traffic traffic;
 };
 
 /// The clocks of one workgroup's waves, and the history of its LDS.

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "sim/checks/footprint.h"
+#include "sim/analysis/site.h"
 #include "sim/checks/races/line.h"
+#include "sim/ir/access.h"
 #include "sim/lowering/context.h"
 
 namespace gfxsim::sim::races {
@@ -25,6 +26,7 @@ struct Kinds {
 };
 
 /// Many atomic loads are the same instructions as plain ones, so this reads the code around too.
-Kinds kinds_of(const Site& site, const LoweringContext& context);
+/// `access` is any of the instruction's.
+Kinds kinds_of(const Site& site, const ir::Access& access, const LoweringContext& context);
 
 }  // namespace gfxsim::sim::races

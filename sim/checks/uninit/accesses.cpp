@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <string_view>
 
-#include "sim/access/updates.h"
+#include "sim/checks/uninit/atomics.h"
 #include "sim/checks/uninit/uses.h"
 #include "sim/state/align.h"
 
@@ -21,34 +20,6 @@ struct Loaded {
   Origin origin;
 };
 
-bool has_second_value(std::string_view update) {
-  return update.starts_with("cmp") || update.starts_with("mskor") || update.starts_with("wrap");
-}
-
-/// One dword of an atomic's inputs.
-struct UpdateWord {
-  uint32_t old = 0;
-  Bits value{};
-  uint32_t second = 0;
-
-  uint32_t any() const { return old | value.unwritten | second; }
-};
-
-/// What an atomic leaves in memory. Only a swap and the bitwise ones can hide what was there.
-uint32_t of_update(std::string_view update, const std::array<UpdateWord, 2>& words, unsigned word) {
-  const auto [old, value, second] = words[word];
-  const uint32_t any = words[word].any();
-  if (update.starts_with("swap") || update.starts_with("storexchg")) return value.unwritten;
-  if (update.starts_with("and")) return (old & value.greatest()) | value.unwritten;
-  if (update.starts_with("or") || update.starts_with("mskor"))
-    return (old & ~value.least()) | value.unwritten | second;
-  if (update.starts_with("xor")) return any;
-  if (update.starts_with("pk_")) return all_if(any << 16 != 0) >> 16 | all_if(any >> 16 != 0) << 16;
-  if (update.starts_with("add_u") || update.starts_with("sub_u"))
-    return carried(any) | all_if(word == 1 && words[0].any() != 0);
-  return all_if((words[0].any() | words[1].any()) != 0);
-}
-
 class Transfer {
  public:
   Transfer(const Step& step, const AccessEvent& event) : step_(step), event_(event) {}
@@ -63,7 +34,7 @@ class Transfer {
     if (form() == Form::none) return;
     check_stored(access_.data);
     if (!access_.atomic) return;
-    if (has_second_value(update_name())) check_stored(access_.atomic->second);
+    if (atomic_update().has_second_value()) check_stored(access_.atomic->second);
     clear_returned();
   }
 
@@ -81,7 +52,7 @@ class Transfer {
 
  private:
   Form form() const { return access_.data_form(); }
-  std::string_view update_name() const { return access_.atomic->update.rule->name; }
+  isa::AtomicUpdate atomic_update() const { return access_.atomic->update.what; }
   unsigned words() const { return divide_up(event_.bytes, 4); }
   unsigned bytes_of(unsigned word) const { return std::min(event_.bytes - 4 * word, 4U); }
 
@@ -212,7 +183,7 @@ class Transfer {
   void update(MemoryShadow& shadow) const {
     const std::optional<ir::Atomic>& atomic = access_.atomic;
     if (!atomic) return;
-    const bool has_second = has_second_value(update_name());
+    const bool has_second = atomic_update().has_second_value();
     if (suspect_lanes(access_.data) == 0 && (!has_second || suspect_lanes(atomic->second) == 0) &&
         shadow.is_all_written(event_)) {
       return clear_returned();
@@ -239,7 +210,7 @@ class Transfer {
       if (inputs[word].value.unwritten != 0) origin = step_.origin(value);
     }
     for (unsigned word = 0; word < words(); ++word) {
-      shadow.set(address + 4 * word, 4, of_update(update_name(), inputs, word), origin);
+      shadow.set(address + 4 * word, 4, unwritten_after(atomic_update(), inputs, word), origin);
       if (!atomic.result) continue;
       step_.frame.set_word(register_of(*atomic.result, word) + lane, old[word].unwritten,
                            old[word].origin);

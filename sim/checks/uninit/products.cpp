@@ -47,7 +47,7 @@ class ProductShadow {
   }
 
   void follow_elements() const {
-    const unsigned band_columns = panel_columns(shape_);
+    const unsigned band_columns = matrix::panel_columns(shape_);
     std::vector<Line> rows = lines(product_.a, matrix::kPanelRows);
     std::vector<Line> columns = lines(product_.b, band_columns);
     if (shape_.sparse) spoil(rows, product_.indices, product_.a, matrix::kPanelRows);

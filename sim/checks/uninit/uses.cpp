@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/checks/footprint.h"
+#include "sim/analysis/footprint.h"
 #include "sim/checks/uninit/check.h"
 #include "sim/plugin/tally.h"
 

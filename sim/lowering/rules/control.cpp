@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "sim/analysis/control_flow.h"
 #include "sim/lowering/polling.h"
 #include "sim/lowering/rule.h"
 #include "sim/lowering/rules/halt.h"
@@ -99,9 +100,8 @@ RULE(s_call_b64) = [](Builder& b) {
 
 RULE(s_trap) = [](Builder& b) {
   constexpr unsigned kAbort = 2;
-  constexpr unsigned kDebugTrap = 3;  // goes on when no debugger is attached
-  const unsigned id = b.instruction().source(0).value & 0xff;
-  if (id == kDebugTrap) return;
+  if (!ends_wave(b.instruction())) return;
+  const unsigned id = trap_id(b.instruction());
   throw WaveFault{FaultKind::trap, id == kAbort
                                        ? "the kernel aborted (a trap or a failed assertion)"
                                        : fmt::format("the kernel raised trap {}", id)};

@@ -88,7 +88,7 @@ std::atomic_ref<uint32_t> counter_in_memory(const Wave& wave, unsigned index) {
 RULE(ds_ordered_count) = [](Builder& b) {
   const OrderedCount count(b.instruction().field(Field::offset));
   if (count.update > 1) b.unsupported("an ordered count that wraps, or has several counters");
-  const bool in_memory = b.target().generation < isa::Generation::gfx11;
+  const bool in_memory = b.target().has(isa::Quirk::ordered_counters_in_gds);
   add_grid_sync(b, GridAction::await_turn);
   const Slot data = row_of(b, Role::address);
   const Slot result = row_of(b, Role::result);

@@ -91,42 +91,22 @@ RULE(image_get_resinfo) = [](Builder& b) {
   report_residency(b);
 };
 
-/// DMASK counts the registers, and so chooses between the two updates.
-void lower_image_atomic(Builder& b, std::string_view narrow, std::string_view wide) {
-  const unsigned values = b.instruction().operation().signature[0].words;
+}  // namespace
+
+void lower_image_atomic(Builder& b) {
+  // DMASK counts the registers of its values, and so chooses between 32 and 64 bits.
+  const isa::Operation& operation = b.instruction().operation();
+  const unsigned values = operation.signature[0].words;
   const uint8_t bytes = 4 * std::popcount<uint8_t>(b.instruction().field(Field::dmask)) / values;
-  const std::string_view update = bytes == 4 ? narrow : bytes == 8 ? wide : "";
-  if (update.empty()) wrong_atomic_size(bytes, "and there is none");
+  isa::AtomicUpdate update = operation.memory.update;
+  if (bytes == 8 && operation.is(isa::OperationFlag::wide_by_dmask)) {
+    update.type = isa::widened(update.type);
+  } else if (bytes != 4) {
+    wrong_atomic_size(bytes, "and there is none");
+  }
   emit_atomic_in_place(
       b, new_access(b, {.kind = AccessKind::atomic, .bytes = bytes}, texel_address(b)), update);
   if (b.instruction().operand(decoder::Role::result).is_vector()) report_residency(b);
 }
 
-#define IMAGE_ATOMIC(name, narrow, wide) \
-  RULE(image_atomic_##name) = [](Builder& b) { lower_image_atomic(b, narrow, wide); }
-
-IMAGE_ATOMIC(swap, "swap_b32", "swap_b64");
-IMAGE_ATOMIC(cmpswap, "cmpswap_b32", "cmpswap_b64");
-IMAGE_ATOMIC(add, "add_u32", "add_u64");
-IMAGE_ATOMIC(sub, "sub_u32", "sub_u64");
-IMAGE_ATOMIC(rsub, "rsub_u32", "rsub_u64");
-IMAGE_ATOMIC(smin, "min_i32", "min_i64");
-IMAGE_ATOMIC(umin, "min_u32", "min_u64");
-IMAGE_ATOMIC(smax, "max_i32", "max_i64");
-IMAGE_ATOMIC(umax, "max_u32", "max_u64");
-IMAGE_ATOMIC(and, "and_b32", "and_b64");
-IMAGE_ATOMIC(or, "or_b32", "or_b64");
-IMAGE_ATOMIC(xor, "xor_b32", "xor_b64");
-IMAGE_ATOMIC(inc, "inc_u32", "inc_u64");
-IMAGE_ATOMIC(dec, "dec_u32", "dec_u64");
-IMAGE_ATOMIC(fcmpswap, "cmpswap_f32", "cmpswap_f64");
-IMAGE_ATOMIC(fmin, "min_f32", "min_f64");
-IMAGE_ATOMIC(fmax, "max_f32", "max_f64");
-IMAGE_ATOMIC(add_flt, "add_f32", "");
-IMAGE_ATOMIC(min_flt, "min_num_f32", "");
-IMAGE_ATOMIC(max_flt, "max_num_f32", "");
-IMAGE_ATOMIC(pk_add_f16, "pk_add_f16", "");
-IMAGE_ATOMIC(pk_add_bf16, "pk_add_bf16", "");
-
-}  // namespace
 }  // namespace gfxsim::sim

@@ -30,11 +30,10 @@ void emit_word(Builder& b, const ir::Access& access, unsigned word) {
 template <AccessKind kKind>
 void access_by_lane_id(Builder& b) {
   ir::Access access = addressing(b, irregular_access(b, kKind, 4));
-  const uint32_t in_lds = b.target().generation >= isa::Generation::gfx12_5 ? 0xfffff : 0xffff;
   ir::LaneAddress& address = lane_address(access);
   if (address.in_gds) b.unsupported("this instruction in GDS");
   address.low = address.space == isa::AddressSpace::lds
-                    ? lanes_after_m0(b, in_lds, 2)
+                    ? lanes_after_m0(b, b.target().lds_addtid_address_mask(), 2)
                     : b.apply("v_lshlrev_b32", {b.constant_row(2), b.layout().lane_ids()});
   emit_word(b, access, 0);
 }
@@ -84,7 +83,7 @@ RULE(flat_load_monitor_b128) = global_load_monitor_b32;
 // Atomics with operands of their own
 
 /// The first active lane updates a counter by the number of them, and all get its old value.
-void count_lanes(Builder& b, std::string_view update) {
+void count_lanes(Builder& b, isa::Update update) {
   ir::Access access = addressing(b, irregular_access(b, AccessKind::atomic, 4));
   access.mask = first_active_lane(b);
   const Slot count = b.new_row();
@@ -92,19 +91,19 @@ void count_lanes(Builder& b, std::string_view update) {
     std::fill_n(wave.frame + count, wave.lanes(), std::popcount(wave.exec()));
   });
   const Slot old = b.new_row();
-  emit_atomic(b, access, count, count, old, update);
+  emit_atomic(b, access, count, count, old, {{update, isa::Type::u32}});
   const Slot first =
       b.apply("v_readfirstlane_b32", {old, slot::kExec, b.upper_half_of(slot::kExec)});
   b.emit("broadcast", {first, b.vector_register(b.instruction().operand(Role::result))});
 }
 
-RULE(ds_append) = [](Builder& b) { count_lanes(b, "add_u32"); };
-RULE(ds_consume) = [](Builder& b) { count_lanes(b, "sub_u32"); };
+RULE(ds_append) = [](Builder& b) { count_lanes(b, isa::Update::add); };
+RULE(ds_consume) = [](Builder& b) { count_lanes(b, isa::Update::subtract); };
 
 RULE(ds_atomic_async_barrier_arrive_b64) = [](Builder& b) {
   const ir::Access access = addressing(b, irregular_access(b, AccessKind::atomic, 8));
   const Slot one = b.constant_row(1);  // the upper word is ignored
-  emit_atomic(b, access, one, one, std::nullopt, "barrier_arrive_b64");
+  emit_atomic(b, access, one, one, std::nullopt, {{isa::Update::barrier_arrive, isa::Type::b64}});
 };
 
 // The hardware wraps the ticket at a limit that the driver sets.

@@ -53,7 +53,7 @@ void swap_groups(Builder& b) {
   const decoder::Instruction& instruction = b.instruction();
   const Slot result = b.vector_register(instruction.result(0));
   const Slot source = b.vector_register(instruction.source(0));
-  const bool fetch_inactive = b.target().generation >= isa::Generation::gfx12_5 ||
+  const bool fetch_inactive = b.target().has(isa::Quirk::lane_swaps_fetch_inactive) ||
                               instruction.field(Field::fetch_inactive) != 0;
   const uint32_t if_invalid = instruction.field(Field::bound_ctrl) != 0 ? kOrZero : 0;
   const auto fetch = [&](Slot from, unsigned receiving) {
@@ -88,11 +88,9 @@ RULE(v_permlane_xor_b32) = [](Builder& b) { shuffle(b, "butterfly_routes"); };
 
 // Through the LDS crossbar, without touching its memory
 
-/// GFX10 and GFX11 permute each half of a wave64 on its own.
+/// How many adjacent lanes can exchange values.
 unsigned permute_span(const Builder& b) {
-  const isa::Generation generation = b.target().generation;
-  const bool halves = generation == isa::Generation::gfx10 || generation == isa::Generation::gfx11;
-  return halves ? 32 : b.lanes();
+  return b.target().has(isa::Quirk::permutes_within_halves) ? 32 : b.lanes();
 }
 
 Slot addressed_routes(Builder& b) {
@@ -129,8 +127,7 @@ RULE(ds_bpermute_b32) = [](Builder& b) { pull(b, Role::data, addressed_routes(b)
 RULE(ds_bpermute_fi_b32) = [](Builder& b) { pull(b, Role::data, addressed_routes(b), true); };
 RULE(ds_swizzle_b32) = [](Builder& b) {
   unsigned pattern = b.instruction().field(Field::offset);
-  // Before GFX9 there is no FFT and no rotation, and the top bit always permutes quads.
-  if (b.target().generation < isa::Generation::gfx9 && pattern >= 0x8000) pattern &= 0x80ff;
+  if (!b.target().has(isa::Feature::swizzle_fft_and_rotate) && pattern >= 0x8000) pattern &= 0x80ff;
   const auto route = [&](unsigned lane) {
     return (lane & 32) | swizzle_source(pattern, lane & 31);
   };

@@ -11,7 +11,7 @@
 #include <gtest/gtest.h>
 
 #include "decoder/printer.h"
-#include "sim/checks/footprint.h"
+#include "sim/analysis/footprint.h"
 #include "sim/checks/static_check.h"
 #include "sim/loader/bare_kernel.h"
 #include "sim/runtime/device.h"

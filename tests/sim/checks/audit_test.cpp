@@ -227,8 +227,8 @@ class Audit {
 
  private:
   static constexpr uint32_t kInexactConstant = 0x3f9e'3779;
-  static constexpr unsigned kLdsOffset = 16;  // so that ds_*_src2_* has two addresses
-  static constexpr unsigned kMostTrials = 200;
+  static constexpr unsigned kLdsOffset = 16;     // so that ds_*_src2_* has two addresses
+  static constexpr unsigned kMostTrials = 2000;  // a bf16 sum shows MODE only when it overflows
 
   static bool has_address(const isa::Operation& operation) {
     return isa::EnumSet<isa::Unit>{isa::Unit::smem, isa::Unit::lds, isa::Unit::vmem}.contains(

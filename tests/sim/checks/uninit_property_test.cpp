@@ -6,7 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "decoder/printer.h"
-#include "sim/checks/footprint.h"
+#include "sim/analysis/footprint.h"
 #include "sim/checks/uninit/bit_rules.h"
 #include "sim/checks/uninit/group_shadow.h"
 #include "tests/decoder/sampler.h"

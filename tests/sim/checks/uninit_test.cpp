@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/checks/uninit/atomics.h"
 #include "sim/loader/code_file.h"
 #include "sim/runtime/device.h"
 #include "tests/sim/checks/harness.h"
@@ -209,6 +210,17 @@ TEST(Uninit, FindsBugsInCompiledKernels) {
       EXPECT_THAT(found[0].message, HasSubstr(bug.origin));
     }
   }
+}
+
+TEST(UninitAtomics, AnOrderedAddIsNoOr) {
+  // Every bit of memory is unwritten, and every bit of the value is a known 1.
+  const sim::uninit::UpdateWord inputs{.old = ~0U, .value = {~0U, 0}};
+  const auto unwritten_after = [&](std::string_view operation) {
+    return sim::uninit::unwritten_after(isa::operation_named(operation)->memory.update,
+                                        {inputs, inputs}, 1);
+  };
+  EXPECT_EQ(unwritten_after("global_atomic_or_b64"), 0);
+  EXPECT_EQ(unwritten_after("global_atomic_ordered_add_b64"), ~0U);
 }
 
 }  // namespace

@@ -49,14 +49,14 @@ std::string names_in(isa::EnumSet<Enum, Bits> set, unsigned count) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-std::string names_in(isa::TrafficSet set) { return names_in(set, isa::kTrafficCount); }
+std::string names_in(isa::CounterClasses set) { return names_in(set, isa::kCounterClassCount); }
 
 std::string rule_table() {
   std::string table =
       "| rule | GFX | while this is pending | nothing may | source |\n| --- | --- | --- | --- | "
       "--- |\n";
   for (const isa::CounterRule& rule : isa::counter_rules()) {
-    const isa::TrafficSet spared = rule.exempt | rule.stalled;
+    const isa::CounterClasses spared = rule.exempt | rule.stalled;
     table += fmt::format("| `{}` | {} | {} | {}{} | {} |\n", rule.id, generations_of(rule.sets),
                          names_in(rule.producers), kClaims.at(static_cast<size_t>(rule.claim)),
                          spared.empty() ? "" : "; except " + names_in(spared), rule.source);

@@ -7,10 +7,10 @@
 
 namespace gfxsim::sim::hazards {
 
-/// An instruction that is held against the rules' matches.
-class Subject {
+/// Tells which of the rules' patterns one instruction matches, and through which operands.
+class Matcher {
  public:
-  Subject(const Site& site, const Model& model)
+  Matcher(const Site& site, const Model& model)
       : site_(site), model_(model), operands_(site, model) {}
 
   const Site& site() const { return site_; }
@@ -37,7 +37,7 @@ class Subject {
            match.operations.contains(operation()) && fields_fit(site_, match, model_);
   }
 
-  /// Those of `among` in which it plays the part.
+  /// The rules of `among` in which the instruction matches that part.
   RuleSet plays(Part part, RuleSet among) const {
     RuleSet found = 0;
     for_each_rule(among & model_.rules_with(operation(), part), [&](uint8_t rule) {

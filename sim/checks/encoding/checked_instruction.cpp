@@ -1,4 +1,4 @@
-#include "sim/checks/encoding/subject.h"
+#include "sim/checks/encoding/checked_instruction.h"
 
 #include <atomic>
 #include <memory>
@@ -46,7 +46,7 @@ const Constraints& Constraints::of(const decoder::Descriptor& descriptor) {
   return added->constraints;
 }
 
-Subject::Subject(const decoder::Instruction& judged)
+CheckedInstruction::CheckedInstruction(const decoder::Instruction& judged)
     : instruction(judged), constraints(Constraints::of(judged.descriptor())) {
   const unsigned first = judged.operation().result_count - judged.result_count();
   for (unsigned i = first; i < parameters().size(); ++i) {
@@ -55,7 +55,7 @@ Subject::Subject(const decoder::Instruction& judged)
   }
 }
 
-decoder::Operand Subject::in(Field slot) const {
+decoder::Operand CheckedInstruction::in(Field slot) const {
   for (unsigned i = 0; i < parameters().size(); ++i) {
     if (parameters()[i].slot == slot) return operands_[i];
   }

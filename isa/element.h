@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
-namespace gfxsim::sim::matrix {
+namespace gfxsim::isa {
 
-/// What the elements of a matrix are.
+/// The format of a matrix's elements, or of the values that a conversion reads or writes.
 enum class Element : uint8_t {
   f64,
   f32,
@@ -28,6 +29,9 @@ enum class Element : uint8_t {
   index,  // which of four places an element of a sparse matrix has
 };
 
+/// The enumerator's own name: "bf16", "fp8_fnuz".
+std::string_view name_of(Element element);
+
 constexpr bool is_integer(Element element) { return element >= Element::i32; }
 
 constexpr unsigned bits_of(Element element) {
@@ -49,4 +53,4 @@ constexpr unsigned bits_of(Element element) {
   }
 }
 
-}  // namespace gfxsim::sim::matrix
+}  // namespace gfxsim::isa

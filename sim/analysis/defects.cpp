@@ -1,9 +1,10 @@
-#include "sim/checks/encoding/illegal_encodings.h"
+#include "sim/analysis/defects.h"
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "decoder/operand_sizes.h"
-#include "sim/checks/encoding/judges.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 using decoder::DecodeStatus;
 using decoder::Descriptor;
 using decoder::Words;
-using encoding::Report;
+using Cause = IllegalWords::Cause;
 
 constexpr unsigned kZeroSelector = 128;
 
@@ -34,8 +35,8 @@ bool fits(const Descriptor& descriptor, const Words& words) {
   return true;
 }
 
-/// Reports each reserved selector, and puts one in its place that takes as many words.
-void replace_reserved(const Descriptor& part, Words& words, Report& report) {
+/// Notes the first reserved selector, and replaces each with one that takes as many words.
+void replace_reserved(const Descriptor& part, Words& words, IllegalWords& found) {
   const decoder::Machine& machine = *part.machine;
   const isa::FieldMap& fields = part.layout->fields;
   const bool takes_forms =
@@ -51,13 +52,12 @@ void replace_reserved(const Descriptor& part, Words& words, Report& report) {
 
     const std::string_view form =
         takes_forms && source == 0 && !bits.vgpr ? form_selected_by(selector) : "";
-    if (form.empty()) {
-      report.add("reserved-operand", "{} of {} has the code {}, which is no operand on {}",
-                 encoding::describe(parameter.slot), part.mnemonic(), selector,
-                 machine.target.name);
-    } else {
-      report.add("form-not-allowed", "this encoding of {} has no {} form on {}", part.mnemonic(),
-                 form, machine.target.name);
+    if (found.cause == Cause::unknown_opcode) {
+      found = {.cause = form.empty() ? Cause::reserved_operand : Cause::missing_form,
+               .descriptor = &part,
+               .field = parameter.slot,
+               .selector = selector,
+               .form = form};
     }
     bits.write(words.data(), form.empty() ? kZeroSelector : isa::kLiteralSelector);
   }
@@ -76,35 +76,39 @@ size_t format_length(const decoder::Decoder& decoder, uint32_t word) {
 
 }  // namespace
 
-IllegalEncoding illegal_encoding(const decoder::Decoder& decoder, std::span<const uint32_t> code) {
+IllegalWords diagnose_illegal_words(const decoder::Decoder& decoder,
+                                    std::span<const uint32_t> code) {
   const size_t size = std::min<size_t>(code.size(), decoder::kMaxWords);
   Words words{};
   std::copy_n(code.begin(), size, words.begin());
-  std::vector<Finding> findings;
-  Report report(findings);
+
+  // A cause is certain only if the words decode once it is mended.
+  IllegalWords found;
   decoder::Instruction mended;
   const auto decodes_with = [&](const decoder::Decoder& chosen) {
     return chosen.decode(std::span(words).first(size), mended) == DecodeStatus::ok;
   };
-
   const auto all = decoder.descriptors();
   const auto form = std::ranges::find_if(all, [&](const auto& each) { return fits(each, words); });
   const isa::Target& target = all.front().machine->target;
   if (form != all.end()) {
     decoder::for_each_part(*form,
-                           [&](const Descriptor& part) { replace_reserved(part, words, report); });
-    if (!decodes_with(decoder)) findings.clear();
+                           [&](const Descriptor& part) { replace_reserved(part, words, found); });
+    if (!decodes_with(decoder)) found = {};
   } else if (target.has_wave_size(32) && decodes_with(decoder::Decoder(target, 32))) {
-    report.add("vopd-wave64", "two operations issue together only in wave32");
+    found.cause = Cause::pair_in_wave64;
   }
-  const size_t length =
-      findings.empty() ? std::min(size, format_length(decoder, code[0])) : mended.words().size();
-  if (findings.empty()) {
-    report.add("illegal-instruction", "control reaches the word {:08X}, which is no {} instruction",
-               code[0], target.name);
-  }
-  findings.front().instruction = fmt::format(".long {:#010x}", fmt::join(code.first(length), ", "));
-  return {std::move(findings.front()), length};
+
+  const size_t length = found.cause == Cause::unknown_opcode
+                            ? std::min(size, format_length(decoder, code[0]))
+                            : mended.words().size();
+  found.words.assign(code.begin(), code.begin() + static_cast<ptrdiff_t>(length));
+  return found;
+}
+
+std::string DeadEnd::description() const {
+  if (falls_through) return "control runs past the end of the function";
+  return fmt::format("control goes to offset {}, where there is no code for it", destination);
 }
 
 }  // namespace gfxsim::sim

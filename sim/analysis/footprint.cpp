@@ -1,4 +1,4 @@
-#include "sim/checks/footprint.h"
+#include "sim/analysis/footprint.h"
 
 #include <algorithm>
 #include <optional>
@@ -32,7 +32,7 @@ RegisterPart part_of(const Instruction& instruction, const Operand& operand, Fie
   }
   if (operand.high) return RegisterPart::high_half;
   const bool may_clear_the_rest =
-      field == Field::dst && instruction.target().generation < isa::Generation::gfx10;
+      field == Field::dst && instruction.target().has(isa::Quirk::clears_other_half);
   return may_clear_the_rest ? RegisterPart::whole : RegisterPart::low_half;
 }
 

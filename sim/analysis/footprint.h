@@ -84,22 +84,4 @@ class Footprint {
   uint8_t write_count_ = 0;
 };
 
-/// An instruction at its place in a kernel.
-struct Site {
-  Site(int64_t at, const decoder::Instruction& decoded)
-      : offset(at), instruction(decoded), footprint(decoded) {}
-
-  int64_t next_offset() const { return offset + 4 * std::ssize(instruction.words()); }
-
-  /// Whether it is a branch or a call whose last source is its distance.
-  bool has_label() const {
-    const auto sources = instruction.descriptor().sources();
-    return !sources.empty() && sources.back().immediate == isa::Immediate::label;
-  }
-
-  int64_t offset;  // in bytes from the kernel's entry
-  decoder::Instruction instruction;
-  Footprint footprint;
-};
-
 }  // namespace gfxsim::sim

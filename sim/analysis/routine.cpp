@@ -1,4 +1,4 @@
-#include "sim/checks/paths/routine.h"
+#include "sim/analysis/routine.h"
 
 #include <algorithm>
 #include <iterator>
@@ -8,11 +8,9 @@
 #include <fmt/format.h>
 
 #include "decoder/decoder.h"
-#include "decoder/printer.h"
-#include "sim/checks/encoding/illegal_encodings.h"
-#include "sim/checks/encoding/report.h"
-#include "sim/checks/paths/code_words.h"
-#include "sim/checks/paths/known_scalars.h"
+#include "sim/analysis/code_words.h"
+#include "sim/analysis/control_flow.h"
+#include "sim/analysis/known_scalars.h"
 #include "sim/state/register_slot.h"
 
 namespace gfxsim::sim {
@@ -29,19 +27,6 @@ struct Transfer {
   bool is_computed = false;
   std::string gap;
 };
-
-bool ends_wave(const Instruction& instruction) {
-  constexpr unsigned kDebugTrap = 3;
-  const std::string_view name = instruction.operation().name;
-  return name.starts_with("s_endpgm") ||
-         (name == "s_trap" && (instruction.source(0).value & 0xff) != kDebugTrap);
-}
-
-bool jumps(const Instruction& instruction) {
-  const std::string_view name = instruction.operation().name;
-  return name == "s_branch" || name == "s_setpc_b64" || name == "s_add_pc_i64" ||
-         name.starts_with("s_rfe");
-}
 
 class Follower {
  public:
@@ -66,8 +51,8 @@ class Follower {
 
  private:
   /// A run of words that are no instructions.
-  struct IllegalWords {
-    Finding finding;
+  struct IllegalRun {
+    IllegalWords first;
     std::optional<Destination> resumption;  // the instruction after them
     uint32_t block = 0;
   };
@@ -137,18 +122,17 @@ class Follower {
     }
   }
 
-  /// Makes one finding of the illegal words at `place`, and goes on after them.
+  /// Makes one defect of the illegal words at `place`, and goes on after them.
   void pass_illegal(Destination place, uint64_t end, const KnownScalars& known) {
     if (illegal_.contains(place)) return;
-    auto [finding, length] =
-        illegal_encoding(decoder_, CodeWords(code_, decoder_, place.address).words());
-    finding.place.offset = static_cast<int64_t>(place.address - entry_);
-    IllegalWords& illegal = illegal_[place] = {std::move(finding)};
+    IllegalRun& illegal = illegal_[place] = {
+        diagnose_illegal_words(decoder_, CodeWords(code_, decoder_, place.address).words())};
+    illegal.first.offset = static_cast<int64_t>(place.address - entry_);
     if (illegal_.size() > kMostResumptions) return;
 
     // Words that were meant as an instruction are often followed by another such mistake.
-    const bool is_data = illegal.finding.rule == "illegal-instruction";
-    for (place.address += 4 * length; place.address < end; place.address += 4) {
+    const bool is_data = illegal.first.cause == IllegalWords::Cause::unknown_opcode;
+    for (place.address += 4 * illegal.first.words.size(); place.address < end; place.address += 4) {
       const CodeWords::Kind kind = CodeWords(code_, decoder_, place.address).kind();
       if (kind == CodeWords::Kind::none) return;
       if (kind == CodeWords::Kind::illegal && is_data) continue;
@@ -161,40 +145,36 @@ class Follower {
   std::optional<Transfer> transfer_of(const Site& site, Destination next,
                                       const KnownScalars& known) const {
     const Instruction& instruction = site.instruction;
-    if (instruction.operation().unit != isa::Unit::control) return std::nullopt;
+    const isa::Operation& operation = instruction.operation();
+    if (operation.flow == isa::ControlFlow::next) return std::nullopt;
     if (ends_wave(instruction)) return Transfer{.goes_on = false};
-    const auto sources = instruction.descriptor().sources();
-    if (sources.empty()) return std::nullopt;
+    const std::optional<decoder::Operand> computed = computed_destination(instruction);
+    if (!computed && !has_label(instruction)) return std::nullopt;
 
-    const std::string_view name = instruction.operation().name;
-    const bool is_direct = site.has_label();
-    const bool is_call = name == "s_call_b64" || name == "s_swappc_b64";
-    const bool is_jump = jumps(instruction);
-    if (!is_direct && !is_call && !is_jump && name != "s_cbranch_g_fork") return std::nullopt;
-
-    const decoder::Operand operand = instruction.source(is_jump ? 0 : sources.size() - 1);
     std::optional<uint64_t> address;
-    if (!is_direct) {
-      address = known.value(operand);
+    if (computed) {
+      address = known.value(*computed);
+      if (address && operation.flow == isa::ControlFlow::relative_jump) *address += next.address;
     } else if (!names_undefined_symbol(code_, instruction, entry_ + site.offset)) {
-      address = 4 * operand.value;
+      address = branch_target(instruction, entry_ + site.offset);
     }
-    if (address && (is_direct || name == "s_add_pc_i64")) *address += next.address;
-    Transfer transfer{.goes_on = !is_jump};
-    if (is_call) transfer.call = {.link = scalar_register(instruction.result(0)).value_or(0)};
 
-    if (is_jump && link_ &&
-        (address ? address == KnownScalars::kReturnAddress : scalar_register(operand) == link_)) {
+    const bool calls = is_call(operation);
+    const bool may_return = is_jump(operation) && link_;
+    Transfer transfer{.goes_on = !is_jump(operation)};
+    if (calls) transfer.call = {.link = scalar_register(instruction.result(0)).value_or(0)};
+    if (may_return && (address ? address == KnownScalars::kReturnAddress
+                               : computed && scalar_register(*computed) == link_)) {
       transfer.returns = true;
     } else if (!address) {
-      transfer.gap = fmt::format("the target of this {} is not known", is_call ? "call" : "jump");
-      transfer.returns = is_jump && link_.has_value();
-    } else if (is_call && CodeWords(code_, decoder_, *address).kind() == CodeWords::Kind::none) {
+      transfer.gap = fmt::format("the target of this {} is not known", calls ? "call" : "jump");
+      transfer.returns = may_return;
+    } else if (calls && CodeWords(code_, decoder_, *address).kind() == CodeWords::Kind::none) {
       transfer.target = Destination{*address};  // so that the call itself is blamed
     } else {
-      (is_call ? transfer.call->callee : transfer.target) = Destination{*address, next.vgpr_msb};
+      (calls ? transfer.call->callee : transfer.target) = Destination{*address, next.vgpr_msb};
     }
-    transfer.is_computed = !is_direct && !(transfer.returns && transfer.gap.empty());
+    transfer.is_computed = computed && !(transfer.returns && transfer.gap.empty());
     return transfer;
   }
 
@@ -231,7 +211,7 @@ class Follower {
                         .returns = transfer.returns,
                         .gap = transfer.gap});
     }
-    for (auto& [place, illegal] : illegal_) illegal.block = add_block(std::move(illegal.finding));
+    for (auto& [place, illegal] : illegal_) illegal.block = add_block(std::move(illegal.first));
     for (const auto& [place, illegal] : illegal_) {
       if (illegal.resumption) {
         blocks[illegal.block].successors.push_back(*block_at(*illegal.resumption));
@@ -240,14 +220,14 @@ class Follower {
     for (uint32_t block = 0; block < transfers_.size(); ++block) link_to_successors(block);
 
     const std::optional<uint32_t> first = block_at(entry);
-    routine_.entry = first ? *first : add_block(leaves_code(nullptr, entry.address));
-    if (!first && code_.compiled) blocks.back().finding.reset();  // it is all undefined behaviour
+    routine_.entry = first ? *first : add_block(dead_end(nullptr, entry.address));
+    if (!first && code_.compiled) blocks.back().defect.reset();  // it is all undefined behaviour
   }
 
-  uint32_t add_block(Finding finding) {
+  uint32_t add_block(Defect defect) {
     const auto end = static_cast<uint32_t>(routine_.sites.size());
     routine_.blocks.push_back(
-        {.first = end, .end = end, .finding = std::make_unique<Finding>(std::move(finding))});
+        {.first = end, .end = end, .defect = std::make_unique<Defect>(std::move(defect))});
     return routine_.blocks.size() - 1;
   }
 
@@ -286,31 +266,23 @@ class Follower {
     // Nothing need follow the call of a function that never returns.
     if (falls_through && block.call && (code_.compiled || !block.call->callee)) return std::nullopt;
 
-    if (may_lack_an_end() &&
-        (falls_through || !site->has_label() || address == end_of_code(entry_ + site->offset))) {
-      block.gap = leaves_code(site, address).message;
+    if (may_lack_an_end() && (falls_through || !has_label(site->instruction) ||
+                              address == end_of_code(entry_ + site->offset))) {
+      block.gap = dead_end(site, address).description();
       return std::nullopt;
     }
     while (falls_through && site != &routine_.sites[block.first] &&
-           site->instruction.operation().name == "s_nop") {
+           site->instruction.operation().kind == isa::OperationKind::nop) {
       --site;  // which is likely to be padding
     }
-    return add_block(leaves_code(site, address, falls_through));
+    return add_block(dead_end(site, address, falls_through));
   }
 
-  /// The finding is at `site`, or without one at the address itself.
-  Finding leaves_code(const Site* site, uint64_t address, bool falls_through = false) const {
-    const auto offset = static_cast<int64_t>(address - entry_);
-    std::vector<Finding> findings;
-    encoding::Report report(findings);
-    if (falls_through) {
-      report.add("leaves-code", "control runs past the end of the function");
-    } else {
-      report.add("leaves-code", "control goes to offset {}, where there is no code for it", offset);
-    }
-    findings[0].place.offset = site != nullptr ? site->offset : offset;
-    if (site != nullptr) findings[0].instruction = decoder::to_text(site->instruction);
-    return std::move(findings[0]);
+  /// `site` leads to `address`, and is null if the routine starts there.
+  DeadEnd dead_end(const Site* site, uint64_t address, bool falls_through = false) const {
+    const auto destination = static_cast<int64_t>(address - entry_);
+    if (site == nullptr) return {destination, std::nullopt, destination, falls_through};
+    return {site->offset, site->instruction, destination, falls_through};
   }
 
   const CodeObject& code_;
@@ -323,15 +295,11 @@ class Follower {
   Routine routine_;
   std::vector<std::pair<Destination, KnownScalars>> pending_;
   std::unordered_map<uint64_t, uint32_t> numbers_;  // of the site at each destination
-  std::map<Destination, IllegalWords> illegal_;
+  std::map<Destination, IllegalRun> illegal_;
   std::map<uint32_t, Transfer> transfers_;  // of each site that ends a block
 };
 
 }  // namespace
-
-bool ends_path(const Instruction& instruction) {
-  return ends_wave(instruction) || jumps(instruction);
-}
 
 Routine follow_routine(const CodeObject& code, const Kernel& kernel, Destination entry,
                        std::optional<Register> link) {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/checks/footprint.h"
+#include "sim/analysis/site.h"
 #include "sim/loader/code_object.h"
 
 namespace gfxsim::sim {
@@ -17,7 +17,7 @@ class KnownScalars {
   /// Stands for the address that a function was called from.
   static constexpr uint64_t kReturnAddress = 0x7fff'7fff'fffc;
 
-  /// `address` is the instruction's own. Returns any address that it has finished working out.
+  /// `address` is the instruction's own. Returns the address that it completes, if any.
   std::optional<uint64_t> step(const Site& site, uint64_t address, const CodeObject& code);
 
   std::optional<uint64_t> value(const decoder::Operand& source) const;
@@ -29,8 +29,15 @@ class KnownScalars {
   /// Beyond this no lane is added, for each branch copies them all.
   static constexpr size_t kMostWords = 1024;
 
-  std::optional<uint64_t> result_of(const decoder::Instruction& instruction,
-                                    const CodeObject& code) const;
+  /// What an instruction writes, as far as that is known.
+  struct Results {
+    std::optional<uint64_t> value;
+    std::optional<uint64_t> scc;  // all ones or zero, as in a frame
+  };
+
+  Results results_of(const decoder::Instruction& instruction, const CodeObject& code) const;
+  Results run_body(const decoder::Instruction& instruction) const;
+  void forget_results_of(const Site& site);
   std::optional<Key> lane_key(const decoder::Operand& vgpr, const decoder::Operand& lane) const;
   std::optional<uint64_t> word(Key key) const;
   void set_word(Key key, std::optional<uint64_t> value);

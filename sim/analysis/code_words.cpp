@@ -1,4 +1,4 @@
-#include "sim/checks/paths/code_words.h"
+#include "sim/analysis/code_words.h"
 
 #include <algorithm>
 
@@ -14,9 +14,9 @@ CodeWords::CodeWords(const CodeObject& code, const decoder::Decoder& decoder, ui
   std::copy_n(rest.begin(), 4 * count_, std::as_writable_bytes(std::span(words_)).begin());
 
   if (decoder.decode(words(), instruction_) != decoder::DecodeStatus::ok ||
-      instruction_.operation().name == "v_illegal") {
+      instruction_.operation().flow == isa::ControlFlow::illegal) {
     kind_ = Kind::illegal;
-  } else if (instruction_.operation().name != "s_code_end") {
+  } else if (instruction_.operation().flow != isa::ControlFlow::padding) {
     kind_ = Kind::instruction;
   }
 }

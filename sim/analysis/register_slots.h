@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/checks/footprint.h"
+#include "sim/analysis/footprint.h"
 #include "sim/state/wave.h"
 
 namespace gfxsim::sim {

@@ -21,10 +21,11 @@ struct Constraints {
   static const Constraints& of(const decoder::Descriptor& descriptor);
 };
 
-/// The instruction that is being judged, or one half of a VOPD pair, with its operands read once.
-class Subject {
+/// The instruction that is being checked, or one half of a VOPD pair, with the constraints on it
+/// and its operands, which are decoded only once.
+class CheckedInstruction {
  public:
-  explicit Subject(const decoder::Instruction& judged);
+  explicit CheckedInstruction(const decoder::Instruction& judged);
 
   const decoder::Instruction& instruction;
   const Constraints& constraints;

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/checks/footprint.h"
+#include "sim/analysis/defects.h"
+#include "sim/analysis/site.h"
 #include "sim/loader/code_object.h"
-#include "sim/plugin/finding.h"
 
 namespace gfxsim::sim {
 
@@ -39,8 +39,8 @@ struct Routine {
     bool returns = false;
     std::string gap;  // why some way on from its last instruction could not be followed
 
-    /// A block with a finding has no sites. It stands for illegal words, or for the lack of code.
-    std::unique_ptr<const Finding> finding;
+    /// A block with a defect has no sites.
+    std::unique_ptr<const Defect> defect;
   };
 
   std::vector<Site> sites;
@@ -49,9 +49,6 @@ struct Routine {
   std::vector<uint64_t> functions_pointed;  // whose addresses it works out
   bool computes_targets = false;            // it jumps or calls through a register, not to return
 };
-
-/// Whether control never goes on to the next instruction.
-bool ends_path(const decoder::Instruction& instruction);
 
 /// Follows a kernel's own code, or with a `link` a function's.
 Routine follow_routine(const CodeObject& code, const Kernel& kernel, Destination entry,

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/checks/paths/routine.h"
+#include "sim/analysis/routine.h"
 
 namespace gfxsim::sim {
 
@@ -22,8 +22,8 @@ class FlowGraph {
   struct Block {
     std::span<const Site> sites;
     std::vector<uint32_t> successors;
-    std::string_view gap;              // why some way on could not be followed
-    const Finding* finding = nullptr;  // see Routine::Block
+    std::string_view gap;            // why some way on could not be followed
+    const Defect* defect = nullptr;  // see Routine::Block
 
     int64_t offset() const { return sites.empty() ? 0 : sites.front().offset; }
   };

@@ -1,10 +1,10 @@
-#include "sim/checks/paths/flow_graph.h"
+#include "sim/analysis/flow_graph.h"
 
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
-#include "sim/checks/paths/code_words.h"
+#include "sim/analysis/code_words.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -72,7 +72,7 @@ FlowGraph::Copy FlowGraph::add_copy(const Routine& routine, std::optional<size_t
     blocks_.push_back(
         {.sites = std::span(routine.sites).subspan(block.first, block.end - block.first),
          .gap = block.gap,
-         .finding = block.finding.get()});
+         .defect = block.defect.get()});
   }
   blocks_.emplace_back();  // its exit
   return copies_.back();

@@ -4,12 +4,12 @@
 #include <string_view>
 
 #include "isa/enum_set.h"
-#include "isa/operation.h"
 
 namespace gfxsim::isa {
 
-/// The kinds of instruction that the counters tell apart.
-enum class Traffic : uint8_t {
+/// The classes of instruction that the wait counters tell apart. Most are memory operations, which
+/// a counter counts. VALU instructions count in GFX12's expert mode, and a jump empties `xcnt`.
+enum class CounterClass : uint8_t {
   none,
   load,  // buffer, image, global or scratch
   returning_atomic,
@@ -46,16 +46,12 @@ enum class Traffic : uint8_t {
   transcendental,
   matrix,  // and dot products
 };
-using TrafficSet = EnumSet<Traffic>;
-inline constexpr unsigned kTrafficCount = static_cast<unsigned>(Traffic::matrix) + 1;
+using CounterClasses = EnumSet<CounterClass>;
+inline constexpr unsigned kCounterClassCount = static_cast<unsigned>(CounterClass::matrix) + 1;
 
-std::string_view name_of(Traffic traffic);
+std::string_view name_of(CounterClass counter_class);
 
-/// What the operation usually is. An instruction's fields can make an atomic a store, a load one
-/// into LDS, and an LDS operation one on GDS.
-Traffic traffic_of(const Operation& operation);
-
-/// Of an export to `target`, which is the instruction's field.
-Traffic export_traffic(unsigned target);
+/// The class of an export to `target`, which is the instruction's field.
+CounterClass export_class(unsigned target);
 
 }  // namespace gfxsim::isa

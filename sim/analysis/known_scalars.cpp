@@ -1,0 +1,158 @@
+#include "sim/analysis/known_scalars.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "sim/analysis/code_words.h"
+#include "sim/semantics/body.h"
+#include "sim/state/register_slot.h"
+#include "sim/state/wave.h"
+
+namespace gfxsim::sim {
+namespace {
+
+using decoder::Instruction;
+using decoder::Operand;
+using decoder::OperandKind;
+using decoder::Role;
+using isa::OperationKind;
+
+std::optional<uint64_t> relocated_pointer(const CodeObject& code, uint64_t address) {
+  const auto found = std::ranges::find(code.relocations, address, &Relocation::address);
+  if (found == code.relocations.end() || found->absolute) return std::nullopt;
+  return found->value;
+}
+
+/// Only these are followed. Paths are not merged, so a value that depends on a condition or on a
+/// loop's index would be taken for the only one.
+constexpr isa::EnumSet<OperationKind> kAddressArithmetic{
+    OperationKind::move, OperationKind::add, OperationKind::subtract, OperationKind::sign_extend,
+    OperationKind::absolute};
+
+bool loads_pointer(const isa::Operation& operation) {
+  const isa::MemoryAccess& memory = operation.memory;
+  return operation.unit == isa::Unit::smem && memory.space == isa::AddressSpace::global &&
+         memory.kind == isa::AccessKind::load && memory.bytes == 8;
+}
+
+}  // namespace
+
+std::optional<uint64_t> KnownScalars::step(const Site& site, uint64_t address,
+                                           const CodeObject& code) {
+  const Instruction& instruction = site.instruction;
+  const isa::Operation& operation = instruction.operation();
+  const bool reads_pc = operation.kind == OperationKind::read_pc;
+  if (words_.empty() && !reads_pc) return std::nullopt;
+  if (operation.kind == OperationKind::write_lane) {
+    const auto lane = lane_key(instruction.result(0), instruction.source(1));
+    const bool has_room = words_.size() < kMostWords;
+    if (lane) set_word(*lane, has_room ? value(instruction.source(0)) : std::nullopt);
+    return std::nullopt;
+  }
+
+  const Results results = reads_pc ? Results{address + 4} : results_of(instruction, code);
+  forget_results_of(site);
+  const bool has_literal = instruction.words().size() > 1;
+  if (!results.value || (has_literal && names_undefined_symbol(code, instruction, address)))
+    return {};
+  const Operand destination = instruction.result(0);
+  const std::optional<Slot> first = scalar_register(destination);
+  if (!first) return std::nullopt;
+  set(*first, destination.words, *results.value);
+  if (results.scc) set_word(slot::kScc, *results.scc);
+
+  // An address is complete after a load of it, a 64-bit sum, or the sum of its upper halves.
+  const bool adds = operation.kind == OperationKind::add;
+  if (loads_pointer(operation) || (adds && destination.words == 2)) return results.value;
+  if (!adds || !operation.implicit_uses.contains(isa::Implicit::scc) || *first == 0) return {};
+  const std::optional<uint64_t> low = word(*first - 1);
+  return low ? std::optional(*low | *results.value << 32) : std::nullopt;
+}
+
+/// Lanes are not forgotten: a function that spills to them restores them.
+void KnownScalars::forget_results_of(const Site& site) {
+  for (const RegisterUse& written : site.footprint.writes()) {
+    if (written.is_vector()) continue;
+    std::erase_if(words_, [&](auto known) {
+      return known.first >= written.first && known.first < written.end();
+    });
+  }
+}
+
+KnownScalars::Results KnownScalars::results_of(const Instruction& instruction,
+                                               const CodeObject& code) const {
+  const isa::Operation& operation = instruction.operation();
+  if (operation.kind == OperationKind::read_lane) {
+    const auto lane = lane_key(instruction.source(0), instruction.source(1));
+    return {lane ? word(*lane) : std::nullopt};
+  }
+  if (loads_pointer(operation)) {
+    const auto base = value(instruction.operand(Role::scalar_base));
+    if (!base || instruction.operand(Role::scalar_offset).kind != OperandKind::none) return {};
+    return {relocated_pointer(code, *base + instruction.field(isa::Field::offset))};
+  }
+  const bool is_followed =
+      operation.unit == isa::Unit::salu && kAddressArithmetic.contains(operation.kind);
+  return is_followed ? run_body(instruction) : Results{};
+}
+
+/// The body runs on a frame of its own, in which its inputs and then its outputs lie in order.
+KnownScalars::Results KnownScalars::run_body(const Instruction& instruction) const {
+  const Body& body = *find_body(Backend::portable, instruction.operation().name);
+  std::array<uint32_t, MicroOp::kMaxSlots> frame{};
+  unsigned next = 0;
+  for (unsigned source = 0; const Port& port : body.inputs) {
+    const std::optional<uint64_t> input =
+        port.kind == Port::Kind::bit ? word(slot::kScc) : value(instruction.source(source++));
+    if (!input) return {};
+    for (unsigned i = 0; i < port.slots(); ++i) frame.at(next++) = *input >> (32 * i);
+  }
+
+  std::array ops{MicroOp{body.handler}, kReturn};
+  std::iota(ops[0].slots.begin(), ops[0].slots.end(), 0);
+  Wave wave{.frame = frame.data()};
+  body.handler(wave, ops.data());
+
+  Results results;
+  for (const Port& port : body.outputs) {
+    uint64_t output = 0;
+    for (unsigned i = 0; i < port.slots(); ++i) output |= uint64_t{frame.at(next++)} << (32 * i);
+    (port.kind == Port::Kind::bit ? results.scc : results.value) = output;
+  }
+  return results;
+}
+
+std::optional<uint64_t> KnownScalars::value(const Operand& source) const {
+  if (source.kind == OperandKind::inline_constant || source.kind == OperandKind::literal) {
+    return source.words == 1 ? static_cast<uint32_t>(source.value) : source.value;
+  }
+  const std::optional<Slot> first = scalar_register(source);
+  if (!first) return std::nullopt;
+  const auto low = word(*first);
+  const auto high = source.words == 1 ? 0 : word(*first + 1);
+  return low && high ? std::optional(*low | *high << 32) : std::nullopt;
+}
+
+void KnownScalars::set(Register first, unsigned words, uint64_t value) {
+  set_word(first, value);
+  if (words > 1) set_word(first + 1, value >> 32);
+}
+
+std::optional<KnownScalars::Key> KnownScalars::lane_key(const Operand& vgpr,
+                                                        const Operand& lane) const {
+  const auto number = value(lane);
+  return number ? std::optional<Key>((kFirstVgpr + vgpr.index) * 64 + *number % 64) : std::nullopt;
+}
+
+std::optional<uint64_t> KnownScalars::word(Key key) const {
+  const auto found = std::ranges::find(words_, key, &std::pair<Key, uint32_t>::first);
+  return found != words_.end() ? std::optional<uint64_t>(found->second) : std::nullopt;
+}
+
+void KnownScalars::set_word(Key key, std::optional<uint64_t> value) {
+  std::erase_if(words_, [key](auto known) { return known.first == key; });
+  if (value) words_.emplace_back(key, static_cast<uint32_t>(*value));
+}
+
+}  // namespace gfxsim::sim

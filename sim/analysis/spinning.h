@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/analysis/site.h"
+
+/// The idioms with which one wave waits for another. Their loads are often the same instructions
+/// as plain ones, so only the code around them can tell. Each idiom spans at most 32 instructions.
+namespace gfxsim::sim {
+
+/// Whether the load or atomic at `offset` reads one address again and again, in a loop that has no
+/// barrier and no other write to memory. A compiler would have moved a plain load out of that.
+bool spins(const InstructionAt& code, int64_t offset);
+
+/// Whether the load at `offset` is the first pass of such a loop, which often stands before it.
+bool starts_spinning(const InstructionAt& code, int64_t offset);
+
+/// Whether the load at `offset` gives a compare-and-swap its first guess.
+bool loads_guess(const InstructionAt& code, int64_t offset);
+
+/// Only plain atomics count, since no compiler makes a loop around that of an image.
+inline bool is_compare_swap(const isa::Operation& operation) {
+  return operation.memory.kind == isa::AccessKind::atomic && operation.memory.update.compares();
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,1 @@
+gfxsim_test(analysis_test SOURCES analysis_test.cpp LIBRARIES gfxsim_variations)
