@@ -19,6 +19,22 @@ class Layers(unittest.TestCase):
                   for later in layers[rank + 1:] if f'#include "{later}' in path.read_text()]
         self.assertEqual(upward, [])
 
+    def test_lowering_and_the_engines_know_no_check(self) -> None:
+        def reached_from(path: Path, seen: set[str]) -> set[str]:
+            for name in re.findall(r'^#include "(sim/.*)"', path.read_text(), re.MULTILINE):
+                if name not in seen:
+                    seen.add(name)
+                    reached_from(ROOT / name, seen)
+            return seen
+
+        for folder in ("analysis", "lowering", "interp", "jit"):
+            headers: set[str] = set()
+            for path in (ROOT / "sim" / folder).rglob("*"):
+                if path.suffix in (".h", ".cpp"):
+                    reached_from(path, headers)
+            self.assertTrue(headers, folder)
+            self.assertEqual([name for name in headers if name.startswith("sim/checks/")], [])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -3,5 +3,6 @@ target_compile_definitions(isa_test PRIVATE
   IMPLICIT_SNAPSHOT="${CMAKE_CURRENT_SOURCE_DIR}/implicit_operands.txt")
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-add_test(NAME tablegen_test
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tablegen_test.py)
+foreach(test spelling_test tablegen_test)
+  add_test(NAME ${test} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}.py)
+endforeach()
