@@ -93,17 +93,26 @@ bool has_fixed_address(const Located& access, std::span<const Located> body) {
                           [](const RegisterUse& use) { return is_address(use.field); });
 }
 
-/// `ahead` is the quiet code that starts with the access.
-bool first_spins(const InstructionAt& code, std::span<const Located> ahead) {
-  const Located& access = ahead.front();
+/// The loop around the first instruction of the quiet code `ahead`, from its head to its closing
+/// branch. Empty if there is none, or if it is not quiet.
+std::vector<Located> loop_around(const InstructionAt& code, std::span<const Located> ahead) {
+  const int64_t inside = ahead.front().offset;
   for (const Located& branch : ahead) {
     const std::optional<int64_t> head = branch_target(branch.instruction, branch.offset);
-    if (!head || *head > access.offset) continue;
-    const std::vector<Located> loop = quiet_code_at(code, *head, access.offset);
+    if (!head || *head > inside) continue;
+    std::vector<Located> loop = quiet_code_at(code, *head, inside);
     const auto last = std::ranges::find(loop, branch.offset, &Located::offset);
-    return last != loop.end() && has_fixed_address(access, {loop.begin(), last});
+    if (last == loop.end()) return {};
+    loop.erase(last + 1, loop.end());
+    return loop;
   }
-  return false;
+  return {};
+}
+
+/// `ahead` is the quiet code that starts with the access.
+bool first_spins(const InstructionAt& code, std::span<const Located> ahead) {
+  const std::vector<Located> loop = loop_around(code, ahead);
+  return !loop.empty() && has_fixed_address(ahead.front(), {loop.begin(), loop.end() - 1});
 }
 
 }  // namespace
@@ -126,6 +135,28 @@ bool starts_spinning(const InstructionAt& code, int64_t offset) {
          next->instruction.field(isa::Field::offset) ==
              load.instruction.field(isa::Field::offset) &&
          std::any_of(ahead.begin(), next, may_skip_loop) && first_spins(code, {next, ahead.end()});
+}
+
+bool waits_on_clock(const InstructionAt& code, int64_t offset) {
+  const std::vector<Located> ahead = quiet_code_at(code, offset, offset);
+  if (ahead.empty()) return false;
+  std::vector<Located> loop = loop_around(code, ahead);
+  const auto read = std::ranges::find(loop, offset, &Located::offset);
+  const auto accesses = [](const Located& located) { return located.access() != AccessKind::none; };
+  if (read == loop.end() || std::ranges::any_of(loop, accesses)) return false;
+
+  std::ranges::rotate(loop, read);
+  Taint time;
+  time.add_results_of(loop.front().site());
+  for (const Located& located : std::span(loop).subspan(1)) {
+    const Site site = located.site();
+    if (is_conditional_branch(located.operation()) &&
+        time.reaches(site, [](const RegisterUse&) { return true; })) {
+      return true;
+    }
+    time.propagate(site);
+  }
+  return false;
 }
 
 bool loads_guess(const InstructionAt& code, int64_t offset) {

@@ -18,6 +18,10 @@ bool starts_spinning(const InstructionAt& code, int64_t offset);
 /// Whether the load at `offset` gives a compare-and-swap its first guess.
 bool loads_guess(const InstructionAt& code, int64_t offset);
 
+/// Whether the instruction at `offset`, which reads the time, is in a loop that touches no memory
+/// and that has a branch on that time.
+bool waits_on_clock(const InstructionAt& code, int64_t offset);
+
 /// Only plain atomics count, since no compiler makes a loop around that of an image.
 inline bool is_compare_swap(const isa::Operation& operation) {
   return operation.memory.kind == isa::AccessKind::atomic && operation.memory.update.compares();

@@ -3,6 +3,7 @@ target_sources(gfxsim_core PRIVATE
   body_choice.cpp
   buffers.cpp
   builder.cpp
+  clock.cpp
   context.cpp
   conversion.cpp
   float_control.cpp

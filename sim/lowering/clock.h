@@ -16,13 +16,8 @@ class Clock {
   uint64_t since_block_start_;
 };
 
-/// Gives the instruction's scalar result, of one word or two, the time.
-inline void read_clock(Builder& b) {
-  const decoder::Operand result = b.instruction().result(0);
-  const ir::Use to = ir::scalars(b.scalar_destination(result), result.words);
-  b.call({.writes = {to}}, [clock = Clock(b), to](Wave& wave) {
-    for (unsigned i = 0; i < to.count; ++i) wave.frame[to.first + i] = clock(wave) >> (32 * i);
-  });
-}
+/// Gives the instruction's scalar result, of one word or two, the time. In a loop that only waits
+/// for some time to come, the clock skips ahead, so that a long delay takes few instructions.
+void read_clock(Builder& b);
 
 }  // namespace gfxsim::sim

@@ -339,6 +339,32 @@ TEST_F(Queues, KernelsThatOverlapHaveAPrintfBufferEach) {
   expect_no_faults();
 }
 
+TEST_F(Queues, AWaitOnTheClockTakesItsTimeInFewInstructions) {
+  constexpr std::chrono::nanoseconds kDelay = std::chrono::milliseconds(50);
+  options.max_instructions = 500'000;
+  const Region& waited = allocate(8);
+  const auto before = std::chrono::steady_clock::now();
+  EXPECT_FALSE(device.run(dispatch("delay", waited.base, kDelay.count())).fault);
+  EXPECT_GE(std::chrono::steady_clock::now() - before, kDelay);
+  EXPECT_NEAR(word_in<uint64_t>(waited).load(), kDelay.count(), kDelay.count() / 500);
+}
+
+TEST_F(Queues, AKernelThatWaitsOnTheClockHoldsNothingElseUpAndCanBeCancelled) {
+  std::atomic<bool> cancel = false;
+  options.cancel = &cancel;
+  const Condition end = start({dispatch("delay", allocate(8).base, 500'000'000'000)});
+  EXPECT_TRUE(start({dispatch("await", allocate(4).base, 0)}).holds());
+  EXPECT_FALSE(end.holds());
+  cancel = true;
+  scheduler.wait({&end, 1});
+  EXPECT_TRUE(results.back().cancelled);
+}
+
+TEST_F(Queues, ALoopThatOnlyReadsTheClockSkipsNoTime) {
+  const LaunchResult result = device.run(dispatch("sum_times", allocate(8).base, 100'000));
+  EXPECT_LT(result.issue_cycles, 4 * result.wave_instructions);
+}
+
 TEST_F(Queues, ARawDispatchTakesItsArgumentsAndItsBlockAsTheyAre) {
   const Region& book = allocate(4 + 4 * 500 * 512);
   const Region& arguments = allocate(4096);
