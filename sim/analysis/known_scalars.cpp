@@ -60,7 +60,7 @@ std::optional<uint64_t> KnownScalars::step(const Site& site, uint64_t address,
   const std::optional<Slot> first = scalar_register(destination);
   if (!first) return std::nullopt;
   set(*first, destination.words, *results.value);
-  if (results.scc) set_word(slot::kScc, *results.scc);
+  if (results.scc) set_word(slot::kScc, results.scc);
 
   // An address is complete after a load of it, a 64-bit sum, or the sum of its upper halves.
   const bool adds = operation.kind == OperationKind::add;

@@ -12,7 +12,7 @@ namespace {
 
 using isa::AccessKind;
 
-constexpr size_t kLongestIdiom = 32;  // instructions
+constexpr int kLongestIdiom = 32;  // instructions
 
 /// A Site without the footprint, which costs far more than decoding and is seldom needed.
 struct Located {
@@ -24,25 +24,31 @@ struct Located {
   Site site() const { return {offset, instruction}; }
 };
 
-bool writes_or_synchronises(const Located& located) {
+bool writes_or_synchronises(const isa::Operation& operation) {
   using enum isa::BarrierRole;
-  return located.access() > AccessKind::load ||
-         !isa::EnumSet<isa::BarrierRole>{none, query, wake_up}.contains(
-             located.operation().barrier);
+  constexpr isa::EnumSet<isa::BarrierRole> kPassive{none, query, wake_up};
+  return operation.memory.kind > AccessKind::load || !kPassive.contains(operation.barrier);
 }
 
-/// The instructions from `start` on, up to and including the first that writes memory or is a
-/// barrier. The one at `spinner` does not end them, even if it is an atomic.
+/// Visits the instructions from `start` on, until `visit` returns false, or up to and including the
+/// first that writes memory or is a barrier. The one at `spinner` may be an atomic.
+void walk_quiet_code(const InstructionAt& code, int64_t start, int64_t spinner, auto visit) {
+  for (int64_t offset = start, count = 0; count < kLongestIdiom; ++count) {
+    const std::optional<decoder::Instruction> instruction = code(offset);
+    if (!instruction || !visit(offset, *instruction)) return;
+    if (offset != spinner && writes_or_synchronises(instruction->operation())) return;
+    offset += 4 * std::ssize(instruction->words());
+  }
+}
+
 std::vector<Located> quiet_code_at(const InstructionAt& code, int64_t start, int64_t spinner) {
   std::vector<Located> run;
   run.reserve(kLongestIdiom);
-  for (int64_t offset = start; run.size() < kLongestIdiom;) {
-    const std::optional<decoder::Instruction> instruction = code(offset);
-    if (!instruction) break;
-    run.push_back({offset, *instruction});
-    if (offset != spinner && writes_or_synchronises(run.back())) break;
-    offset += 4 * std::ssize(instruction->words());
-  }
+  walk_quiet_code(code, start, spinner,
+                  [&](int64_t offset, const decoder::Instruction& instruction) {
+                    run.push_back({offset, instruction});
+                    return true;
+                  });
   return run;
 }
 
@@ -93,33 +99,37 @@ bool has_fixed_address(const Located& access, std::span<const Located> body) {
                           [](const RegisterUse& use) { return is_address(use.field); });
 }
 
-/// The loop around the first instruction of the quiet code `ahead`, from its head to its closing
-/// branch. Empty if there is none, or if it is not quiet.
-std::vector<Located> loop_around(const InstructionAt& code, std::span<const Located> ahead) {
-  const int64_t inside = ahead.front().offset;
-  for (const Located& branch : ahead) {
-    const std::optional<int64_t> head = branch_target(branch.instruction, branch.offset);
-    if (!head || *head > inside) continue;
-    std::vector<Located> loop = quiet_code_at(code, *head, inside);
-    const auto last = std::ranges::find(loop, branch.offset, &Located::offset);
-    if (last == loop.end()) return {};
-    loop.erase(last + 1, loop.end());
-    return loop;
-  }
-  return {};
+/// The quiet loop around the instruction at `inside`, from its head to its closing branch, which
+/// must be no later than `limit`. Empty if there is none.
+std::vector<Located> loop_around(const InstructionAt& code, int64_t inside,
+                                 int64_t limit = INT64_MAX) {
+  // Lowering asks this of every load from LDS, so nothing is kept until a loop is found.
+  std::optional<int64_t> head;
+  int64_t branch = 0;
+  walk_quiet_code(code, inside, inside, [&](int64_t at, const decoder::Instruction& instruction) {
+    const std::optional<int64_t> target = branch_target(instruction, at);
+    if (target && *target <= inside) head = target;
+    branch = at;
+    return !head && at < limit;
+  });
+  if (!head) return {};
+  std::vector<Located> loop = quiet_code_at(code, *head, inside);
+  const auto last = std::ranges::find(loop, branch, &Located::offset);
+  if (last == loop.end()) return {};
+  loop.erase(last + 1, loop.end());
+  return loop;
 }
 
-/// `ahead` is the quiet code that starts with the access.
-bool first_spins(const InstructionAt& code, std::span<const Located> ahead) {
-  const std::vector<Located> loop = loop_around(code, ahead);
-  return !loop.empty() && has_fixed_address(ahead.front(), {loop.begin(), loop.end() - 1});
+bool spins_within(const InstructionAt& code, int64_t offset, int64_t limit) {
+  const std::vector<Located> loop = loop_around(code, offset, limit);
+  const auto access = std::ranges::find(loop, offset, &Located::offset);
+  return access != loop.end() && has_fixed_address(*access, {loop.begin(), loop.end() - 1});
 }
 
 }  // namespace
 
 bool spins(const InstructionAt& code, int64_t offset) {
-  const std::vector<Located> ahead = quiet_code_at(code, offset, offset);
-  return !ahead.empty() && first_spins(code, ahead);
+  return spins_within(code, offset, INT64_MAX);
 }
 
 bool starts_spinning(const InstructionAt& code, int64_t offset) {
@@ -134,13 +144,12 @@ bool starts_spinning(const InstructionAt& code, int64_t offset) {
   return next != ahead.end() && &next->operation() == &load.operation() &&
          next->instruction.field(isa::Field::offset) ==
              load.instruction.field(isa::Field::offset) &&
-         std::any_of(ahead.begin(), next, may_skip_loop) && first_spins(code, {next, ahead.end()});
+         std::any_of(ahead.begin(), next, may_skip_loop) &&
+         spins_within(code, next->offset, ahead.back().offset);
 }
 
 bool waits_on_clock(const InstructionAt& code, int64_t offset) {
-  const std::vector<Located> ahead = quiet_code_at(code, offset, offset);
-  if (ahead.empty()) return false;
-  std::vector<Located> loop = loop_around(code, ahead);
+  std::vector<Located> loop = loop_around(code, offset);
   const auto read = std::ranges::find(loop, offset, &Located::offset);
   const auto accesses = [](const Located& located) { return located.access() != AccessKind::none; };
   if (read == loop.end() || std::ranges::any_of(loop, accesses)) return false;

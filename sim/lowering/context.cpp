@@ -35,12 +35,15 @@ std::span<const uint32_t> LoweringContext::code_at(uint64_t address) const {
 }
 
 InstructionAt LoweringContext::code() const {
-  return [this](int64_t offset) -> std::optional<decoder::Instruction> {
-    decoder::Instruction instruction;
-    if (decoder.decode(code_at(entry + offset), instruction) != decoder::DecodeStatus::ok)
-      return {};
-    return instruction;
-  };
+  // Nearly every offset lies in the code after the entry, which is therefore looked up only once.
+  return
+      [this, after_entry = code_at(entry)](int64_t offset) -> std::optional<decoder::Instruction> {
+        const bool is_near = offset >= 0 && offset / 4 < std::ssize(after_entry);
+        const auto words = is_near ? after_entry.subspan(offset / 4) : code_at(entry + offset);
+        decoder::Instruction instruction;
+        if (decoder.decode(words, instruction) != decoder::DecodeStatus::ok) return {};
+        return instruction;
+      };
 }
 
 }  // namespace gfxsim::sim

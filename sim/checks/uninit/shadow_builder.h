@@ -20,8 +20,9 @@ struct ShadowBuilder {
 
   /// A probe that runs `function(step)`.
   ir::Callback probe(auto function) const {
-    return
-        [function, from = &observer, at = offset()](Wave& wave) { function(from->step(wave, at)); };
+    return [function = std::move(function), from = &observer, at = offset()](Wave& wave) {
+      function(from->step(wave, at));
+    };
   }
 
   void call(auto function) const { probes.before(op, probe(std::move(function))); }
