@@ -6,12 +6,13 @@
 
 namespace gfxsim::sim {
 
-Finding* Tally::count_case(int64_t offset, std::string_view rule, const Wave& wave) {
-  return count_case(offset, rule, {wave.group->ordinal, wave.index});
+Finding* Tally::count_case(const Key& key, const Wave& wave) {
+  return count_case(key, {wave.group->ordinal, wave.index});
 }
 
-Finding* Tally::count_case(int64_t offset, std::string_view rule, Rank when) {
-  Entry& entry = entries_[{offset, rule}];
+Finding* Tally::count_case(const Key& key, Rank when) {
+  Entry& entry = entries_[key];
+  entry.finding.level = std::get<Level>(key);
   if (++entry.finding.count > 1 && entry.first <= when) return nullptr;
   entry.first = when;
   return &entry.finding;
@@ -25,6 +26,7 @@ void Tally::record(Finding& kept, Finding described, int64_t offset, const Wave&
 
 void Tally::record(Finding& kept, Finding described, const Place& place) {
   described.place = place;
+  described.level = kept.level;
   described.count = kept.count;
   kept = std::move(described);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -18,18 +19,21 @@ class Tally {
 
   /// The wave broke a rule at `offset`. `describe()` gives the Finding, and is called only for the
   /// first case. If that names no lane, it gets the first active one.
-  void count(int64_t offset, std::string_view rule, const Wave& wave, auto describe) {
-    if (Finding* first = count_case(offset, rule, wave)) record(*first, describe(), offset, wave);
+  void count(int64_t offset, std::string_view rule, const Wave& wave, auto describe,
+             Level level = Level::finding) {
+    if (Finding* first = count_case({offset, rule, level}, wave))
+      record(*first, describe(), offset, wave);
   }
 
   /// The same at a place of the caller's choosing, in the workgroup with this ordinal.
-  void count_at(const Place& place, uint64_t ordinal, std::string_view rule, auto describe) {
-    if (Finding* first = count_case(place.offset, rule, {ordinal, place.wave}))
+  void count_at(const Place& place, uint64_t ordinal, std::string_view rule, auto describe,
+                Level level = Level::finding) {
+    if (Finding* first = count_case({place.offset, rule, level}, {ordinal, place.wave}))
       record(*first, describe(), place);
   }
 
   void count(const Finding& finding, const Wave& wave) {
-    count(finding.place.offset, finding.rule, wave, [&] { return finding; });
+    count(finding.place.offset, finding.rule, wave, [&] { return finding; }, finding.level);
   }
 
   void add(const Tally& other);
@@ -38,7 +42,8 @@ class Tally {
   size_t finding_count() const { return entries_.size(); }
 
  private:
-  using Rank = std::pair<uint64_t, unsigned>;  // a workgroup's ordinal, and a wave
+  using Key = std::tuple<int64_t, std::string_view, Level>;  // an offset and a rule
+  using Rank = std::pair<uint64_t, unsigned>;                // a workgroup's ordinal, and a wave
 
   struct Entry {
     Finding finding;
@@ -46,12 +51,12 @@ class Tally {
   };
 
   /// Null unless no earlier wave has broken the rule there.
-  Finding* count_case(int64_t offset, std::string_view rule, const Wave& wave);
-  Finding* count_case(int64_t offset, std::string_view rule, Rank when);
+  Finding* count_case(const Key& key, const Wave& wave);
+  Finding* count_case(const Key& key, Rank when);
   static void record(Finding& kept, Finding described, const Place& place);
   static void record(Finding& kept, Finding described, int64_t offset, const Wave& wave);
 
-  std::map<std::pair<int64_t, std::string_view>, Entry> entries_;  // by offset and rule
+  std::map<Key, Entry> entries_;
 };
 
 }  // namespace gfxsim::sim

@@ -25,6 +25,7 @@ struct RunOptions {
   uint64_t max_instructions = 1'000'000'000;  // for each wave; 0 for no limit
   CheckSet checks = CheckSet::defaults();
   bool keeps_registers = false;  // even those that no instruction reads, for someone to look at
+  bool keeps_going = false;      // a bad address is a finding, and reads zero or is dropped
   bool exact_loads = false;      // for code whose compiler never widens a vector load
   std::atomic<uint64_t>* finished_workgroups = nullptr;  // counted up, for a progress display
   const std::atomic<bool>* cancel = nullptr;  // once true, the launch soon ends unfinished
