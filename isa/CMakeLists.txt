@@ -9,7 +9,8 @@ add_custom_command(
   COMMENT "Compiling the ISA tables")
 
 add_library(gfxsim_isa OBJECT
-  buffer_formats.cpp counter_class.cpp counter_rules.cpp counters.cpp dpp_controls.cpp element.cpp
+  buffer_formats.cpp condition_roles.cpp
+  counter_class.cpp counter_rules.cpp counters.cpp dpp_controls.cpp element.cpp
   hardware_registers.cpp layout.cpp matrix_passes.cpp messages.cpp operation.cpp operation_set.cpp
   registers.cpp scope.cpp tables.cpp target.cpp timing.cpp waits.cpp
   constraints/forms.cpp constraints/modifiers.cpp constraints/operands.cpp

@@ -19,4 +19,13 @@ constexpr bool fits(std::string_view pattern, std::string_view name) {
   }
 }
 
+/// There are spaces between the `patterns`.
+constexpr bool fits_any(std::string_view patterns, std::string_view name) {
+  for (size_t space = 0; space != std::string_view::npos; patterns.remove_prefix(space + 1)) {
+    space = patterns.find(' ');
+    if (fits(patterns.substr(0, space), name)) return true;
+  }
+  return false;
+}
+
 }  // namespace gfxsim::isa

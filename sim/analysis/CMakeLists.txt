@@ -1,2 +1,4 @@
 target_sources(gfxsim_core PRIVATE
-  code_words.cpp defects.cpp flow_graph.cpp footprint.cpp known_scalars.cpp routine.cpp spinning.cpp)
+  code_words.cpp condition_flow.cpp condition_results.cpp conditions.cpp defects.cpp flow_graph.cpp
+  footprint.cpp known_scalars.cpp predicate.cpp routine.cpp scalar_body.cpp
+  spinning.cpp)

@@ -15,6 +15,10 @@ constexpr uint32_t kRoot = 0;  // an empty block, from which the kernel is enter
 constexpr size_t kMostGrowth = 4;
 constexpr size_t kFreeSites = 10'000;
 
+/// A hand-written loop may call one long subroutine from each of its stages, with different loads
+/// pending in each. A compiler waits at every call, so sharing a copy costs its code nothing.
+constexpr size_t kFreeSitesByHand = 100'000;
+
 /// How many callers are searched for a recursion. A longer one is copied until copies stop.
 constexpr unsigned kLongestRecursion = 64;
 
@@ -47,6 +51,19 @@ bool FlowGraph::computes_targets() const {
   return std::ranges::any_of(routines_ | std::views::values, &Routine::computes_targets);
 }
 
+bool FlowGraph::names_undefined_symbol(const Site& site) const {
+  return site.instruction.words().size() > 1 &&
+         sim::names_undefined_symbol(code_, site.instruction, kernel_.entry + site.offset);
+}
+
+InstructionAt FlowGraph::code() const {
+  return [this, decoder = decoder::Decoder(code_.target(), wave_size())](int64_t offset) {
+    const CodeWords words(code_, decoder, kernel_.entry + offset);
+    const bool is_code = words.kind() == CodeWords::Kind::instruction;
+    return is_code ? std::optional(words.instruction()) : std::nullopt;
+  };
+}
+
 /// Functions that run on into each other each hold all that follows them.
 bool FlowGraph::has_room_for(Destination entry) const {
   return distinct_sites_ <= most_distinct_sites_ || routines_.contains(entry);
@@ -71,6 +88,7 @@ FlowGraph::Copy FlowGraph::add_copy(const Routine& routine, std::optional<size_t
   for (const Routine::Block& block : routine.blocks) {
     blocks_.push_back(
         {.sites = std::span(routine.sites).subspan(block.first, block.end - block.first),
+         .falls_through = block.falls_through,
          .gap = block.gap,
          .defect = block.defect.get()});
   }
@@ -81,7 +99,8 @@ FlowGraph::Copy FlowGraph::add_copy(const Routine& routine, std::optional<size_t
 FlowGraph::Copy FlowGraph::copy_for_call(const Routine& routine, size_t caller) {
   const auto latest = latest_copies_.find(&routine);
   if (latest == latest_copies_.end()) return add_copy(routine, caller);
-  if (copied_sites_ > kMostGrowth * distinct_sites_ + kFreeSites) return copies_[latest->second];
+  const size_t free_sites = code_.compiled ? kFreeSites : kFreeSitesByHand;
+  if (copied_sites_ > kMostGrowth * distinct_sites_ + free_sites) return copies_[latest->second];
   std::optional above = caller;
   for (unsigned i = 0; above && i < kLongestRecursion; ++i, above = copies_[*above].caller) {
     if (copies_[*above].routine == &routine) return copies_[*above];

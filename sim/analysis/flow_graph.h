@@ -22,10 +22,14 @@ class FlowGraph {
   struct Block {
     std::span<const Site> sites;
     std::vector<uint32_t> successors;
+    bool falls_through = false;      // its first successor is the next instruction
     std::string_view gap;            // why some way on could not be followed
     const Defect* defect = nullptr;  // see Routine::Block
 
     int64_t offset() const { return sites.empty() ? 0 : sites.front().offset; }
+
+    /// Whether the successor with this number is the destination of its last instruction.
+    bool takes_branch(size_t way) const { return way != 0 || !falls_through; }
   };
 
   FlowGraph(const CodeObject& code, const Kernel& kernel)
@@ -40,6 +44,20 @@ class FlowGraph {
 
   /// Whether it jumps or calls through a register, and so may reach more than was followed.
   bool computes_targets() const;
+
+  /// Whether that way out of `block` is where the paths start. The first block leads there, and
+  /// also to the code that an unknown call may come to.
+  bool is_entry(const Block& block, size_t way) const {
+    return &block == blocks_.data() && way == 0;
+  }
+
+  unsigned wave_size() const { return kernel_.descriptor.wave_size; }
+
+  /// Whether the instruction's literal is yet to be filled in by a linker.
+  bool names_undefined_symbol(const Site& site) const;
+
+  /// For an analysis that looks around an instruction. It must not outlive the graph.
+  InstructionAt code() const;
 
  private:
   struct Copy {

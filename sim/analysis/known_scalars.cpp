@@ -2,12 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "sim/analysis/code_words.h"
-#include "sim/semantics/body.h"
 #include "sim/state/register_slot.h"
-#include "sim/state/wave.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -51,7 +48,8 @@ std::optional<uint64_t> KnownScalars::step(const Site& site, uint64_t address,
     return std::nullopt;
   }
 
-  const Results results = reads_pc ? Results{address + 4} : results_of(instruction, code);
+  const ScalarResults results =
+      reads_pc ? ScalarResults{address + 4} : results_of(instruction, code);
   forget_results_of(site);
   const bool has_literal = instruction.words().size() > 1;
   if (!results.value || (has_literal && names_undefined_symbol(code, instruction, address)))
@@ -80,8 +78,8 @@ void KnownScalars::forget_results_of(const Site& site) {
   }
 }
 
-KnownScalars::Results KnownScalars::results_of(const Instruction& instruction,
-                                               const CodeObject& code) const {
+ScalarResults KnownScalars::results_of(const Instruction& instruction,
+                                       const CodeObject& code) const {
   const isa::Operation& operation = instruction.operation();
   if (operation.kind == OperationKind::read_lane) {
     const auto lane = lane_key(instruction.source(0), instruction.source(1));
@@ -94,33 +92,20 @@ KnownScalars::Results KnownScalars::results_of(const Instruction& instruction,
   }
   const bool is_followed =
       operation.unit == isa::Unit::salu && kAddressArithmetic.contains(operation.kind);
-  return is_followed ? run_body(instruction) : Results{};
+  return is_followed ? run_body(instruction) : ScalarResults{};
 }
 
-/// The body runs on a frame of its own, in which its inputs and then its outputs lie in order.
-KnownScalars::Results KnownScalars::run_body(const Instruction& instruction) const {
-  const Body& body = *find_body(Backend::portable, instruction.operation().name);
-  std::array<uint32_t, MicroOp::kMaxSlots> frame{};
-  unsigned next = 0;
-  for (unsigned source = 0; const Port& port : body.inputs) {
+ScalarResults KnownScalars::run_body(const Instruction& instruction) const {
+  const isa::Operation& operation = instruction.operation();
+  const unsigned sources = instruction.source_count();
+  std::array<uint64_t, 3> inputs{};
+  for (unsigned i = 0; i < sources + operation.implicit_uses.contains(isa::Implicit::scc); ++i) {
     const std::optional<uint64_t> input =
-        port.kind == Port::Kind::bit ? word(slot::kScc) : value(instruction.source(source++));
+        i < sources ? value(instruction.source(i)) : word(slot::kScc);
     if (!input) return {};
-    for (unsigned i = 0; i < port.slots(); ++i) frame.at(next++) = *input >> (32 * i);
+    inputs.at(i) = *input;
   }
-
-  std::array ops{MicroOp{body.handler}, kReturn};
-  std::iota(ops[0].slots.begin(), ops[0].slots.end(), 0);
-  Wave wave{.frame = frame.data()};
-  body.handler(wave, ops.data());
-
-  Results results;
-  for (const Port& port : body.outputs) {
-    uint64_t output = 0;
-    for (unsigned i = 0; i < port.slots(); ++i) output |= uint64_t{frame.at(next++)} << (32 * i);
-    (port.kind == Port::Kind::bit ? results.scc : results.value) = output;
-  }
-  return results;
+  return run_scalar_body(operation, inputs);
 }
 
 std::optional<uint64_t> KnownScalars::value(const Operand& source) const {

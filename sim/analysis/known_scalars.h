@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/analysis/scalar_body.h"
 #include "sim/analysis/site.h"
 #include "sim/loader/code_object.h"
 
@@ -29,14 +30,8 @@ class KnownScalars {
   /// Beyond this no lane is added, for each branch copies them all.
   static constexpr size_t kMostWords = 1024;
 
-  /// What an instruction writes, as far as that is known.
-  struct Results {
-    std::optional<uint64_t> value;
-    std::optional<uint64_t> scc;  // all ones or zero, as in a frame
-  };
-
-  Results results_of(const decoder::Instruction& instruction, const CodeObject& code) const;
-  Results run_body(const decoder::Instruction& instruction) const;
+  ScalarResults results_of(const decoder::Instruction& instruction, const CodeObject& code) const;
+  ScalarResults run_body(const decoder::Instruction& instruction) const;
   void forget_results_of(const Site& site);
   std::optional<Key> lane_key(const decoder::Operand& vgpr, const decoder::Operand& lane) const;
   std::optional<uint64_t> word(Key key) const;

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -30,11 +31,15 @@ struct Transfer {
 
 class Follower {
  public:
-  Follower(const CodeObject& code, const Kernel& kernel, std::optional<Register> link)
+  /// For its first `copied_sites` instructions, it keeps paths apart by where they last read the
+  /// PC.
+  Follower(const CodeObject& code, const Kernel& kernel, std::optional<Register> link,
+           size_t copied_sites = 0)
       : code_(code),
         entry_(kernel.entry),
         decoder_(code.target(), kernel.descriptor.wave_size),
-        link_(link) {}
+        link_(link),
+        copied_sites_(copied_sites) {}
 
   Routine follow(Destination entry) {
     KnownScalars known;
@@ -49,6 +54,18 @@ class Follower {
     return std::move(routine_);
   }
 
+  /// Hand-written code calls a subroutine by reading the PC and branching, and returns by a jump
+  /// that adds to that PC. This tells whether the routine that was followed does so.
+  bool returns_by_saved_pc(const Routine& routine) const {
+    if (std::ranges::count_if(routine.sites, reads_pc) < 2) return false;
+    return std::ranges::any_of(routine.blocks, [&](const Routine::Block& block) {
+      if (block.first == block.end) return false;
+      const Transfer& transfer = transfers_.at(block.end - 1);
+      const auto sites = std::span(routine.sites).subspan(block.first, block.end - block.first);
+      return transfer.is_computed && transfer.target && std::ranges::none_of(sites, reads_pc);
+    });
+  }
+
  private:
   /// A run of words that are no instructions.
   struct IllegalRun {
@@ -60,10 +77,20 @@ class Follower {
   /// Past so many runs in one routine, what follows is surely not code.
   static constexpr size_t kMostResumptions = 16;
 
-  static uint64_t key_of(Destination place) { return place.address << 8 | place.vgpr_msb; }
+  struct Hash {
+    size_t operator()(Destination place) const { return place.address * 31 + place.latest_pc; }
+  };
 
-  static Destination after(const Instruction& instruction, uint64_t address) {
-    return {address + 4 * instruction.words().size(), instruction.vgpr_msb_after()};
+  static bool reads_pc(const Site& site) {
+    return site.instruction.operation().kind == isa::OperationKind::read_pc;
+  }
+
+  /// Once there are too many copies, paths share their code. They forget the PC then, so that a
+  /// jump by it is listed as unknown, and is not taken to go to one place only.
+  Destination after(const Site& site, Destination place) const {
+    const uint64_t latest_pc = reads_pc(site) ? place.address : place.latest_pc;
+    return {entry_ + site.next_offset(), site.instruction.vgpr_msb_after(),
+            routine_.sites.size() < copied_sites_ ? latest_pc : 0};
   }
 
   /// Where a path through `address` has left its code: at the next kernel, or past the end of its
@@ -93,7 +120,7 @@ class Follower {
     const uint64_t end = end_of_code(place.address);
     for (bool is_first = true;; is_first = false) {
       const CodeWords words(code_, decoder_, place.address);
-      const bool is_new = place.address < end && !numbers_.contains(key_of(place));
+      const bool is_new = place.address < end && !numbers_.contains(place);
       if (!is_new || words.kind() != CodeWords::Kind::instruction) {
         if (!is_first) transfers_.try_emplace(routine_.sites.size() - 1);
         if (is_new && words.kind() == CodeWords::Kind::illegal) pass_illegal(place, end, known);
@@ -102,11 +129,12 @@ class Follower {
       Instruction instruction = words.instruction();
       instruction.set_vgpr_msb(place.vgpr_msb);
       const auto number = static_cast<uint32_t>(routine_.sites.size());
-      numbers_.emplace(key_of(place), number);
+      numbers_.emplace(place, number);
       const Site& site =
           routine_.sites.emplace_back(static_cast<int64_t>(place.address - entry_), instruction);
 
-      const Destination next = after(instruction, place.address);
+      const Destination next = nexts_.emplace_back(after(site, place));
+      if (place.latest_pc != 0 && next.latest_pc == 0) known = {};
       const std::optional<Transfer> transfer = transfer_of(site, next, known);
       const std::optional<uint64_t> pointer = known.step(site, place.address, code_);
       if (pointer && starts_function(code_, *pointer))
@@ -172,7 +200,8 @@ class Follower {
     } else if (calls && CodeWords(code_, decoder_, *address).kind() == CodeWords::Kind::none) {
       transfer.target = Destination{*address};  // so that the call itself is blamed
     } else {
-      (calls ? transfer.call->callee : transfer.target) = Destination{*address, next.vgpr_msb};
+      (calls ? transfer.call->callee : transfer.target) =
+          Destination{*address, next.vgpr_msb, calls ? 0 : next.latest_pc};
     }
     transfer.is_computed = computed && !(transfer.returns && transfer.gap.empty());
     return transfer;
@@ -180,9 +209,8 @@ class Follower {
 
   /// The instructions that control goes to from the last one of a block.
   std::vector<Destination> ways_on(uint32_t last, const Transfer& transfer) const {
-    const Site& site = routine_.sites[last];
     std::vector<Destination> ways;
-    if (transfer.goes_on) ways.push_back(after(site.instruction, entry_ + site.offset));
+    if (transfer.goes_on) ways.push_back(nexts_[last]);
     if (transfer.target) ways.push_back(*transfer.target);
     return ways;
   }
@@ -196,7 +224,7 @@ class Follower {
       if (illegal.resumption) entries.push_back(*illegal.resumption);
     }
     for (const Destination entry : entries) {
-      const auto found = numbers_.find(key_of(entry));
+      const auto found = numbers_.find(entry);
       if (found != numbers_.end() && found->second != 0) transfers_.try_emplace(found->second - 1);
     }
   }
@@ -232,7 +260,7 @@ class Follower {
   }
 
   std::optional<uint32_t> block_at(Destination place) const {
-    if (const auto site = numbers_.find(key_of(place)); site != numbers_.end()) {
+    if (const auto site = numbers_.find(place); site != numbers_.end()) {
       const auto& blocks = routine_.blocks;
       return std::ranges::lower_bound(blocks, site->second, {}, &Routine::Block::first) -
              blocks.begin();
@@ -243,10 +271,12 @@ class Follower {
 
   void link_to_successors(uint32_t block) {
     const uint32_t last = routine_.blocks[block].end - 1;
-    for (const Destination way : ways_on(last, transfers_.at(last))) {
+    const Transfer& transfer = transfers_.at(last);
+    for (bool is_next = transfer.goes_on; const Destination way : ways_on(last, transfer)) {
       std::optional<uint32_t> successor = block_at(way);
       if (!successor) successor = add_dead_end(block, way.address);
       if (successor) routine_.blocks[block].successors.push_back(*successor);
+      routine_.blocks[block].falls_through |= std::exchange(is_next, false) && successor;
     }
   }
 
@@ -289,12 +319,14 @@ class Follower {
   uint64_t entry_;  // the kernel's
   decoder::Decoder decoder_;
   std::optional<Register> link_;
+  size_t copied_sites_;
   uint64_t function_start_ = 0;  // of the latest run
   uint64_t function_end_ = 0;
   bool has_end_ = false;  // some path ends the wave, or calls a function that may
   Routine routine_;
   std::vector<std::pair<Destination, KnownScalars>> pending_;
-  std::unordered_map<uint64_t, uint32_t> numbers_;  // of the site at each destination
+  std::vector<Destination> nexts_;                           // after each site
+  std::unordered_map<Destination, uint32_t, Hash> numbers_;  // of the site at each destination
   std::map<Destination, IllegalRun> illegal_;
   std::map<uint32_t, Transfer> transfers_;  // of each site that ends a block
 };
@@ -303,7 +335,13 @@ class Follower {
 
 Routine follow_routine(const CodeObject& code, const Kernel& kernel, Destination entry,
                        std::optional<Register> link) {
-  return Follower(code, kernel, link).follow(entry);
+  Follower follower(code, kernel, link);
+  Routine routine = follower.follow(entry);
+  if (!follower.returns_by_saved_pc(routine)) return routine;
+
+  // Each caller needs a copy of the subroutine, for it to return to that caller.
+  constexpr size_t kMostCopies = 32;
+  return Follower(code, kernel, link, kMostCopies * routine.sites.size()).follow(entry);
 }
 
 }  // namespace gfxsim::sim

@@ -17,6 +17,7 @@ namespace gfxsim::sim {
 struct Destination {
   uint64_t address = 0;
   uint8_t vgpr_msb = 0;
+  uint64_t latest_pc = 0;  // where the path last read the PC, in code that jumps back by that
 
   friend auto operator<=>(const Destination&, const Destination&) = default;
 };
@@ -35,6 +36,7 @@ struct Routine {
     uint32_t first = 0;  // in `sites`
     uint32_t end = 0;
     std::vector<uint32_t> successors;  // once any call has returned
+    bool falls_through = false;        // the first of them is the next instruction
     std::optional<Call> call;
     bool returns = false;
     std::string gap;  // why some way on from its last instruction could not be followed

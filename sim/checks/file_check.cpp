@@ -6,6 +6,7 @@
 #include <set>
 
 #include "sim/analysis/code_words.h"
+#include "sim/checks/ranking.h"
 #include "sim/checks/unreached_code.h"
 #include "sim/loader/kernel_choice.h"
 #include "sim/loader/option_name.h"
@@ -13,13 +14,6 @@
 
 namespace gfxsim::sim {
 namespace {
-
-/// The higher, the stronger the fix: more wait states, or a lower count.
-int64_t severity(const Finding& finding) {
-  if (!finding.waits) return 0;
-  const int64_t needed = finding.waits->needed;
-  return finding.waits->counts_pending ? -needed : needed - finding.waits->present;
-}
 
 /// Keeps the worse of the two, whose fix serves both.
 void merge(Diagnostic& kept, Diagnostic repeat, bool is_from_kernel) {

@@ -1,13 +1,17 @@
 #include "sim/checks/static_check.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
+#include <optional>
 #include <set>
 #include <unordered_set>
 
 #include "decoder/printer.h"
 #include "sim/checks/check.h"
 #include "sim/checks/encoding/defects.h"
+#include "sim/checks/paths/routes.h"
+#include "sim/checks/ranking.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -22,21 +26,32 @@ std::vector<const FlowGraph::Block*> distinct_blocks(const FlowGraph& graph) {
   return blocks;
 }
 
-unsigned shortfall(const Finding& finding) {
-  const Waits waits = finding.waits.value_or(Waits{});
-  return std::max(waits.needed, waits.present) - std::min(waits.needed, waits.present);
+/// Code may have been followed in several copies, which count once.
+uint64_t count_instructions(std::span<const FlowGraph::Block* const> blocks) {
+  std::vector<int64_t> offsets;
+  for (const FlowGraph::Block* block : blocks)
+    std::ranges::transform(block->sites, std::back_inserter(offsets), &Site::offset);
+  std::ranges::sort(offsets);
+  return std::ranges::unique(offsets).begin() - offsets.begin();
 }
 
-/// Keeps the worst case of each rule at each instruction, so that its fix serves every caller.
-void merge_repeats(std::vector<Finding>& findings) {
-  const auto key = [](const Finding& finding) {
-    return std::pair{finding.place.offset, finding.rule};
-  };
-  std::ranges::stable_sort(findings, std::greater(), shortfall);
-  std::ranges::stable_sort(findings, {}, key);
-  findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());
-  for (Finding& finding : findings) finding.count = 1;
-}
+/// Works out the routes through a graph only if some finding needs one.
+class Router {
+ public:
+  explicit Router(const FlowGraph& graph) : graph_(graph) {}
+
+  /// Gives the finding the branches that lead to `place`. False if no wave can get there.
+  bool route(Finding& finding, const auto& place) {
+    if (!routes_) routes_.emplace(graph_);
+    const std::optional<Trail> trail = routes_->to(place);
+    if (trail) finding.branches = trail->branches();
+    return trail.has_value();
+  }
+
+ private:
+  const FlowGraph& graph_;
+  std::optional<Routes> routes_;
+};
 
 void add_texts(std::vector<Finding>& findings, std::span<const FlowGraph::Block* const> blocks) {
   std::multimap<int64_t, std::string*> wanted;
@@ -77,28 +92,37 @@ void add_gaps(const FlowGraph& graph, std::vector<Gap>& gaps) {
 StaticResult check_graph(const FlowGraph& graph, const CodeObject& code, const Kernel& kernel,
                          CheckSet checks) {
   const std::vector<const FlowGraph::Block*> blocks = distinct_blocks(graph);
-  StaticResult result{.computes_targets = graph.computes_targets()};
+  StaticResult result{.instructions = count_instructions(blocks),
+                      .computes_targets = graph.computes_targets()};
   std::vector<Finding>& findings = result.findings;
+  Router router(graph);
+
+  std::vector<Finding> examined;
+  for (const Check* check : checks.checks()) {
+    if (check->examine != nullptr)
+      check->examine({code.target(), kernel.descriptor, graph, blocks}, examined);
+  }
+  for (Finding& finding : examined) {
+    if (!finding.branches.empty() || router.route(finding, finding.place.offset))
+      findings.push_back(std::move(finding));
+  }
 
   for (const FlowGraph::Block* block : blocks) {
-    result.instructions += block->sites.size();
     if (!block->sites.empty()) {
       result.reached.push_back(
           {kernel.entry + block->offset(), kernel.entry + block->sites.back().next_offset()});
     }
     if (block->defect == nullptr) continue;
-    const Finding finding = encoding::finding_of(*block->defect, code.target());
+    Finding finding = encoding::finding_of(*block->defect, code.target());
+    if (!router.route(finding, *block->defect)) continue;
     if (checks.contains(finding.check)) {
-      findings.push_back(finding);
+      findings.push_back(std::move(finding));
     } else {
       result.incomplete.push_back({finding.place.offset, finding.instruction, finding.message});
     }
   }
-  for (const Check* check : checks.checks()) {
-    if (check->examine != nullptr)
-      check->examine({code.target(), kernel.descriptor, graph, blocks}, findings);
-  }
-  merge_repeats(findings);
+  keep_worst(findings);
+  for (Finding& finding : findings) finding.count = 1;
   add_texts(findings, blocks);
   add_gaps(graph, result.incomplete);
   std::ranges::stable_sort(result.incomplete, {}, &Gap::offset);

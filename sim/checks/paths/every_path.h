@@ -1,47 +1,62 @@
 #pragma once
 
+#include <map>
 #include <optional>
-#include <set>
+#include <utility>
 #include <vector>
 
-#include "sim/analysis/flow_graph.h"
-#include "sim/checks/paths/path_rules.h"
+#include "sim/checks/paths/branch_tracer.h"
+#include "sim/checks/paths/path_search.h"
+#include "sim/checks/ranking.h"
 
 namespace gfxsim::sim {
 
-/// Applies PathRules to every path through the graph, and appends what it finds.
+/// Whether some rule is broken if each branch can go both ways. That is quick to find out, and
+/// settles most kernels.
 template <PathRules Rules>
-void check_every_path(Rules rules, const FlowGraph& graph, std::vector<Finding>& findings) {
-  if constexpr (requires { rules.narrow_to(graph); }) rules.narrow_to(graph);
+bool may_break_a_rule(const Rules& rules, const FlowGraph& graph) {
   const std::vector<FlowGraph::Block>& blocks = graph.blocks();
   std::vector<std::optional<typename Rules::State>> entering(blocks.size());
-  // On the latest visit, which is the worst.
-  std::vector<std::vector<Finding>> found(blocks.size());
   entering.front().emplace();
-
-  // Sweeps in order, so that what follows many loops is not visited again for each of them.
-  std::set<uint32_t> changed{0};
-  for (uint32_t number = 0; !changed.empty(); ++number) {
-    const auto next = changed.lower_bound(number);
-    number = changed.extract(next != changed.end() ? next : changed.begin()).value();
-
-    auto state = *entering[number];
-    if (blocks[number].defect != nullptr) state = {};  // illegal words may be meant as any wait
-    found[number].clear();
-    for (const Site& site : blocks[number].sites) advance(rules, state, site, found[number]);
-    for (const uint32_t successor : blocks[number].successors) {
+  std::vector<Finding> found;
+  Sweep sweep;
+  while (const std::optional<uint32_t> number = sweep.next()) {
+    auto state = *entering[*number];
+    advance(rules, state, blocks[*number], found);
+    if (!found.empty()) return true;
+    for (const uint32_t successor : blocks[*number].successors) {
       auto& known = entering[successor];
       if (!known) {
         known = state;
       } else if (!known->join(state, blocks[successor].offset())) {
         continue;
       }
-      changed.insert(successor);
+      sweep.add(successor);
     }
   }
-  for (const std::vector<Finding>& some : found) {
-    findings.insert(findings.end(), some.begin(), some.end());
-  }
+  return false;
+}
+
+/// Applies PathRules to every possible path through the graph. Appends the worst case of each rule
+/// at each instruction, with the branches that lead to it.
+template <PathRules Rules>
+void check_every_path(Rules rules, const FlowGraph& graph, std::vector<Finding>& findings) {
+  if constexpr (requires { rules.narrow_to(graph); }) rules.narrow_to(graph);
+  if constexpr (requires { rules.look_into(graph.code()); }) rules.look_into(graph.code());
+  if (!may_break_a_rule(rules, graph)) return;
+
+  const PathSearch<Rules> search(rules, graph);
+  using Case = std::pair<uint32_t, Finding>;
+  std::vector<Case> cases;
+  search.for_each_finding(
+      [&](uint32_t visit, const Finding& finding) { cases.emplace_back(visit, finding); });
+  keep_worst(cases, &Case::second);
+
+  std::map<uint32_t, std::vector<Finding*>> by_visit;
+  for (auto& [visit, finding] : cases) by_visit[visit].push_back(&finding);
+  BranchTracer<Rules> tracer(rules, search);
+  for (auto& [visit, some] : by_visit) tracer.trace(visit, std::move(some));
+  for (auto& [visit, finding] : cases) findings.push_back(std::move(finding));
 }
 
 }  // namespace gfxsim::sim

@@ -20,7 +20,9 @@ namespace gfxsim::sim {
 template <PathRules Rules>
 class ExecutedPath : public Observer {
  public:
-  explicit ExecutedPath(const LoweringContext& context) : rules_(context.target, context.kernel) {}
+  explicit ExecutedPath(const LoweringContext& context) : rules_(context.target, context.kernel) {
+    if constexpr (requires { rules_.look_into(context.code()); }) rules_.look_into(context.code());
+  }
 
   void subscribe(Probes& probes) override {
     if (probes.starts_block() || ends_stretch(*stretch_->sites.back())) {

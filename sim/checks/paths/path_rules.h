@@ -18,7 +18,8 @@ namespace gfxsim::sim {
 /// their sites, which outlive it. It holds distances and never a clock, so that a loop comes back
 /// to a state that it has been in.
 ///
-/// One that can save work by seeing the whole kernel first has `narrow_to(const FlowGraph&)` too.
+/// One that can save work by seeing the whole kernel first has `narrow_to(const FlowGraph&)` too,
+/// and one that looks ahead of an instruction has `look_into(InstructionAt)`.
 template <class T>
 concept PathRules =
     std::constructible_from<T, const isa::Target&, const KernelDescriptor&> &&

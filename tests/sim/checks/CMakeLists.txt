@@ -33,6 +33,6 @@ target_compile_definitions(operands_test PRIVATE
 
 gfxsim_test(implicit_test SOURCES audit_scenes.cpp audit_test.cpp effects_test.cpp implicit_test.cpp
   LIBRARIES gfxsim_variations)
-gfxsim_test(paths_test SOURCES paths_test.cpp LIBRARIES gfxsim_variations)
+gfxsim_test(paths_test SOURCES conditions_test.cpp paths_test.cpp LIBRARIES gfxsim_variations)
 gfxsim_test(any_code_test SOURCES any_code_test.cpp ../../decoder/sampler.cpp
   LIBRARIES gfxsim_check_harness)

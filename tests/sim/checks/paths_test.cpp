@@ -93,6 +93,26 @@ TEST(EveryPath, ReturnsOnlyToTheCallThatItCameFrom) {
   expect_clean(call + kUse + kLoad + call + kWait + "s_endpgm\n f: s_setpc_b64 s[6:7]");
 }
 
+TEST(EveryPath, ReturnsByASavedPcOnlyToWhereThatWasRead) {
+  const std::string call = "s_getpc_b64 s[6:7]\n s_branch f\n";
+  const std::string end =
+      "s_endpgm\n f: s_add_u32 s6, s6, 4\n s_addc_u32 s7, s7, 0\n s_setpc_b64 s[6:7]";
+  expect_clean(call + kUse + kLoad + call + kWait + end);
+  expect_only_the_use(call + kLoad + call + kUse + end);
+}
+
+TEST(EveryPath, GivesTheFixThatServesEveryCall) {
+  // One call needs vmcnt(0), and the other, which is further from what it has, only vmcnt(1).
+  const std::string load = "global_load_dword v1, v0, s[0:1]\n";
+  const std::string call = "s_call_b64 s[6:7], f\n";
+  const std::string strict = load + "s_waitcnt vmcnt(1)\n" + call;
+  const std::string loose = load + "global_load_dword v3, v0, s[0:1]\n" + call;
+  for (const std::string& calls : {strict + loose, loose + strict}) {
+    const sim::StaticResult result = check(calls + "s_endpgm\n f: " + kUse + "s_setpc_b64 s[6:7]");
+    EXPECT_THAT(result.findings, ElementsAre(Field(&sim::Finding::fix, "s_waitcnt vmcnt(0)")));
+  }
+}
+
 TEST(EveryPath, FindsAddressesThatWereSpilledToLanes) {
   const auto through_lanes = [](unsigned from, unsigned to) {
     return fmt::format(
@@ -128,8 +148,8 @@ TEST(EveryPath, EndsOnARecursionThroughManyFunctions) {
         fmt::format("f{}: s_call_b64 s[6:7], f{}\n s_setpc_b64 s[6:7]\n", i, (i + 1) % kFunctions);
   }
   expect_only_the_use("s_call_b64 s[6:7], f0\n s_endpgm\n" + ring +
-                      "f0: s_cbranch_scc1 base\n s_call_b64 s[6:7], f1\n" + kUse +
-                      "base: " + kLoad + "s_setpc_b64 s[6:7]");
+                      "f0: s_sub_u32 s4, s4, 1\n s_cbranch_scc1 base\n s_call_b64 s[6:7], f1\n" +
+                      kUse + "base: " + kLoad + "s_setpc_b64 s[6:7]");
 }
 
 TEST(EveryPath, GivesUpOnFunctionsThatEachHoldAllTheRest) {
