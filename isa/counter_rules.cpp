@@ -16,6 +16,10 @@ constexpr std::string_view kRdna4 = "RDNA4 manual 5.7.1";
 constexpr std::string_view kAsync = "CDNA5 manual 10.8";
 constexpr std::string_view kTensor = "CDNA5 manual 10.11";
 constexpr std::string_view kLlvm = "LLVM, SIInsertWaitcnts";
+constexpr std::string_view kErratum = "an erratum in LLVM's SIInsertWaitcnts";
+constexpr std::string_view kMeasured = "wrong results on gfx1250, in ROCm/aiter pull request 5402";
+constexpr std::string_view kReplay = "LLVM, SIInsertWaitcnts, for replay after a page fault";
+constexpr bool kCaution = true;
 
 constexpr CounterClasses kFlat{flat_load, flat_store};
 constexpr CounterClasses kImages{sample, ray};
@@ -99,32 +103,32 @@ constexpr CounterRule kRules[] = {
     {"message-result", {gfx11}, {message}, Claim::results, kCompletion,
      "a message", kRdna4},
     {"barrier-scc", {gfx12}, {barrier_answer}, Claim::results, kCompletion,
-     "a barrier's answer", kLlvm},
+     "a barrier's answer", "CDNA5 manual, S_BARRIER_LEAVE; LLVM for the first signal"},
     {"scalar-load-vccz", {gfx6, gfx8}, {scalar}, Claim::vccz, kCompletion,
-     "a scalar load", kLlvm},
+     "a scalar load", kErratum},
 
     {"load-into-lds", {gfx6, gfx11}, {load_to_lds}, Claim::lds, kCompletion,
-     "a load into LDS", kLlvm},
+     "a load into LDS", kVega},
     {"async-load-into-lds", {gfx12_5}, {async_load}, Claim::lds, {asynccnt},
      "an asynchronous load", kAsync},
     {"tensor-load-into-lds", {gfx12_5}, {tensor_load}, Claim::lds, {tensorcnt},
      "a tensor load", kTensor, {tensor_store}},
 
     {"store-data", {gfx6, gfx7}, {store, returning_atomic}, Claim::data, {expcnt},
-     "a store", kLlvm},
+     "a store", "LLVM, SIInsertWaitcnts: GFX6 reads the data after issue"},
     {"gds-source", {gfx6, gfx12}, {gds}, Claim::vector_sources_and_exec, {expcnt},
      "a GDS operation", kVega},
     {"export-source", {gfx6, gfx12_5}, kExports, Claim::vector_sources_and_exec, {expcnt},
      "an export", "Vega manual 11.3"},
     {"vector-replay-source", {gfx12_5}, kAccesses, Claim::sources, {xcnt},
-     "the replay of a vector memory operation", kLlvm, {}, kAccesses},
+     "the replay of a vector memory operation", kReplay, {}, kAccesses, kCaution},
     {"scalar-replay-source", {gfx12_5}, {scalar}, Claim::sources, {xcnt},
-     "the replay of a scalar load", kLlvm},
+     "the replay of a scalar load", kReplay, {}, {}, kCaution},
 
     {"expert-valu-result", {gfx12}, kAlu, Claim::vector_results, {va_vdst},
-     "a VALU instruction", kLlvm, kAlu},
+     "a VALU instruction", kMeasured, kAlu},
     {"expert-memory-source", {gfx12}, kAccesses | kImages | CounterClasses{lds}, Claim::vector_sources,
-     {vm_vsrc}, "a memory operation", kLlvm},
+     {vm_vsrc}, "a memory operation", kMeasured},
 };
 // clang-format on
 

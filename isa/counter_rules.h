@@ -45,9 +45,10 @@ struct CounterRule {
   Claim claim;
   CounterSet counters;  // the claim lasts while the producer is in a queue on any of these
   std::string_view producer_name;  // what a finding calls the producer
-  std::string_view source;
+  std::string_view evidence;
   CounterClasses exempt = {};   // consumers that the hardware protects
   CounterClasses stalled = {};  // consumers that wait of themselves
+  bool is_caution = false;      // nothing shows that breaking it changes a result
 };
 
 /// A result of `then` lands after that of an earlier `first` on the same counter, so they may

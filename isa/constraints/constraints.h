@@ -63,6 +63,7 @@ Peculiarities peculiarities(const Form& form);
 struct RefusedValues {
   Field field;
   uint32_t values;  // a bit for each
+  bool is_ignored;  // the hardware takes no notice of them
 };
 
 std::vector<RefusedValues> refused_modifiers(const Form& form);
@@ -74,6 +75,13 @@ struct MissingModifier {
 };
 
 MissingModifier missing_modifier(const Form& form);
+
+/// Whether an SGPR and the pair that it starts take the constant bus only once. The manuals say so
+/// from RDNA3 on, and LLVM counts them twice.
+bool shares_bus_within_pair(const Target& target);
+
+/// Whether the target no longer has this hardware register, which HIP's `__smid` still reads.
+bool is_retired_wave_id(const Target& target, unsigned hardware_register);
 
 /// The SGPRs and the TTMPs that an instruction can name.
 unsigned sgpr_file_size(const Target& target);

@@ -141,6 +141,25 @@ constexpr ModifierRow kRows[] = {
     {Field::r128, named("tensor_*"), kSet},
 };
 
+struct IgnoredRow {
+  Field field;
+  Forms forms;
+};
+
+constexpr IgnoredRow kIgnoredRows[] = {
+    // The RDNA2 manual asks for zeros. LLVM 15 sets both along with FI and BOUND_CTRL, in code such
+    // as HIP's __syncthreads_count.
+    {Field::neg, named("v_permlane16_b32 v_permlanex16_b32")},
+    {Field::abs, named("v_permlane16_b32 v_permlanex16_b32")},
+
+    // RDNA3 manual 7.2.3.1
+    {Field::clamp,
+     named("v_permlane* v_perm_b32 v_dot2_*16_*16 v_swap* v_wmma_f* v_wmma_b* v_add3_u32 "
+           "v_add_lshl_u32 v_align* v_and_* v_or* v_xor* v_xnor_* v_not_* v_cmp*_class_* v_cmp*_i* "
+           "v_cmp*_u16 v_cmp*_u32 v_cmp*_u64 v_read*lane_b32 v_writelane_b32",
+           {gfx11})},
+};
+
 struct MissingRow {
   Forms forms;
   MissingModifier missing;
@@ -167,10 +186,22 @@ unsigned sources_where(const Operation& operation, bool floats) {
   return bits;
 }
 
+bool has_float_result(const Operation& operation) {
+  return operation.result_count != 0 && is_float(operation.signature[0].type);
+}
+
+/// The manuals say that any result but a float ignores OMOD.
+bool ignores(const Form& form, Field field) {
+  if (field == Field::omod) return !has_float_result(form.operation);
+  return std::ranges::any_of(kIgnoredRows, [&](const IgnoredRow& row) {
+    return row.field == field && row.forms.contain(form);
+  });
+}
+
 /// What the types of the operands say, where no row does.
 uint32_t refused_by_type(const Form& form, Field field) {
   const Operation& operation = form.operation;
-  const bool float_result = operation.result_count != 0 && is_float(operation.signature[0].type);
+  const bool float_result = has_float_result(operation);
   const unsigned floats = sources_where(operation, true);
   switch (field) {
     case Field::neg:
@@ -194,7 +225,7 @@ std::vector<RefusedValues> refused_modifiers(const Form& form) {
     for (const ModifierRow& row : kRows) {
       if (row.field == field && row.forms.contain(form)) refused = row.refused;
     }
-    if (refused != kNone) all.push_back({field, refused});
+    if (refused != kNone) all.push_back({field, refused, ignores(form, field)});
   });
   return all;
 }

@@ -194,6 +194,13 @@ Peculiarities peculiarities(const Form& form) {
   return found;
 }
 
+bool shares_bus_within_pair(const Target& target) { return target.generation >= Generation::gfx11; }
+
+bool is_retired_wave_id(const Target& target, unsigned hardware_register) {
+  constexpr unsigned kHwId = 4;
+  return hardware_register == kHwId && target.is_in({gfx10, gfx12});
+}
+
 unsigned sgpr_file_size(const Target& target) {
   if (target.generation >= Generation::gfx10) return 106;
   return target.generation >= Generation::gfx8 ? 102 : 104;

@@ -1,4 +1,4 @@
 target_sources(gfxsim_core PRIVATE
   code_words.cpp condition_flow.cpp condition_results.cpp conditions.cpp defects.cpp flow_graph.cpp
-  footprint.cpp known_scalars.cpp predicate.cpp routine.cpp scalar_body.cpp
+  footprint.cpp known_scalars.cpp look_ahead.cpp predicate.cpp routine.cpp scalar_body.cpp
   spinning.cpp)

@@ -9,6 +9,30 @@ namespace gfxsim::sim {
 using InstructionRules = void(const decoder::Instruction& instruction,
                               const KernelDescriptor& kernel, std::vector<Finding>& findings);
 
+template <InstructionRules* kRules>
+void examine_instructions(const StaticCode& code, std::vector<Finding>& findings) {
+  for (const FlowGraph::Block* block : code.distinct_blocks) {
+    for (const Site& site : block->sites) {
+      const size_t before = findings.size();
+      kRules(site.instruction, code.kernel, findings);
+      locate(std::span(findings).subspan(before), site.offset);
+    }
+  }
+}
+
+/// The rules that the instruction being lowered breaks.
+template <InstructionRules* kRules>
+std::vector<Finding> findings_of(const Probes& probes) {
+  std::vector<Finding> findings;
+  kRules(probes.instruction(), probes.context().kernel, findings);
+  locate(findings, probes.offset());
+  return findings;
+}
+
+inline void count_each_time(Probes& probes, const Finding& finding) {
+  probes.before([finding](Wave& wave) { wave.group->tally->count(finding, wave); });
+}
+
 /// An instruction that breaks no rule costs nothing when it runs.
 template <InstructionRules* kRules>
 class InstructionObserver : public Observer {
@@ -16,11 +40,7 @@ class InstructionObserver : public Observer {
   explicit InstructionObserver(const LoweringContext& /*context*/) {}
 
   void subscribe(Probes& probes) override {
-    std::vector<Finding> findings;
-    kRules(probes.instruction(), probes.context().kernel, findings);
-    locate(findings, probes.offset());
-    for (const Finding& finding : findings)
-      probes.before([finding](Wave& wave) { wave.group->tally->count(finding, wave); });
+    for (const Finding& finding : findings_of<kRules>(probes)) count_each_time(probes, finding);
   }
 };
 
@@ -28,16 +48,7 @@ class InstructionObserver : public Observer {
 template <InstructionRules* kRules>
 constexpr Check instruction_check(std::string_view name, std::string_view summary,
                                   bool is_default) {
-  const auto examine = [](const StaticCode& code, std::vector<Finding>& findings) {
-    for (const FlowGraph::Block* block : code.distinct_blocks) {
-      for (const Site& site : block->sites) {
-        const size_t before = findings.size();
-        kRules(site.instruction, code.kernel, findings);
-        locate(std::span(findings).subspan(before), site.offset);
-      }
-    }
-  };
-  return {name, summary, is_default, examine,
+  return {name, summary, is_default, examine_instructions<kRules>,
           new_stateless_plugin<Plugin::Needs{}, InstructionObserver<kRules>>};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -21,8 +22,8 @@ struct Claim {
   Counts floor;
   int32_t producer = 0;         // its offset
   int32_t only_at = kAnywhere;  // just after a branch that ends it if taken: the next offset
-  Register first = 0;
-  uint8_t count = 0;  // none for a claim on LDS or VCCZ
+  Register first = 0;           // as RegisterFile numbers it
+  uint8_t count = 0;            // none for a claim on LDS or VCCZ
   isa::RegisterPart part = isa::RegisterPart::whole;
   uint8_t track = 0;       // in Model::tracks
   isa::Counter counter{};  // the queue's
@@ -34,6 +35,12 @@ struct Claim {
   bool is_on_lds() const { return oldest != 0; }
   bool overlaps(const RegisterUse& use) const {
     return first < use.end() && use.first < first + count;
+  }
+
+  /// Those of its registers that are among `use`, which overlaps them.
+  RegisterUse shared_with(const RegisterUse& use) const {
+    const Register start = std::max(first, use.first);
+    return {start, static_cast<uint8_t>(std::min<unsigned>(first + count, use.end()) - start)};
   }
   friend bool operator==(const Claim&, const Claim&) = default;
 };

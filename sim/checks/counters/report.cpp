@@ -37,27 +37,36 @@ std::string assembly_of(Counts needed, const decoder::Instruction& consumer, con
   return text;
 }
 
-/// The registers of the claim that `uses` has too, or nothing.
-std::string shared_with(const Claim& claim, std::span<const RegisterUse> uses) {
-  const auto use = std::ranges::find_if(uses, [&](const auto& one) { return claim.overlaps(one); });
-  if (use == uses.end()) return {};
-  const Register first = std::max(claim.first, use->first);
-  const unsigned end = std::min<unsigned>(claim.first + claim.count, use->end());
-  return name_of(RegisterUse{.first = first, .count = static_cast<uint8_t>(end - first)});
+/// The registers of the claim that `uses` has too, by the name that they have there, or nothing.
+std::string shared_with(const Claim& claim, std::span<const RegisterUse> uses, RegisterFile file) {
+  for (const RegisterUse& use : uses) {
+    const RegisterUse physical = file.physical(use);
+    if (!claim.overlaps(physical)) continue;
+    RegisterUse shared = claim.shared_with(physical);
+    shared.first += use.first - physical.first;
+    return name_of(shared);
+  }
+  return {};
 }
 
-std::string danger_of(const Claim& claim, const isa::CounterRule& rule, const Footprint& consumer) {
+std::string_view excuse_for(Harm harm) {
+  if (harm == Harm::never_read) return ", although nothing reads it afterwards";
+  return harm == Harm::same_value ? ", although with the same value" : "";
+}
+
+std::string danger_of(const Claim& claim, const isa::CounterRule& rule, const Footprint& consumer,
+                      RegisterFile file) {
   if (rule.claim == isa::Claim::vccz) {
     return fmt::format("VCCZ is tested while {} may still corrupt it", rule.producer_name);
   }
   if (rule.claim == isa::Claim::lds) {
     return fmt::format("LDS is read while {} may still be filling it", rule.producer_name);
   }
-  const std::string written = shared_with(claim, consumer.writes());
+  const std::string written = shared_with(claim, consumer.writes(), file);
   if (!isa::forbids_reads(rule.claim)) {
     return fmt::format("{} is overwritten while {} may still read it", written, rule.producer_name);
   }
-  const std::string read = shared_with(claim, consumer.reads());
+  const std::string read = shared_with(claim, consumer.reads(), file);
   return fmt::format("{} is {} while {} may still write it", read.empty() ? written : read,
                      read.empty() ? "overwritten" : "read", rule.producer_name);
 }
@@ -75,19 +84,22 @@ std::string shortfall_of(const Claim& claim, const Model& model) {
 
 }  // namespace
 
-Finding describe(const Violation& violation, const Site& site, const Model& model) {
+Finding describe(const Violation& violation, const Site& site, const Model& model,
+                 RegisterFile file) {
   const Claim& claim = violation.claim;
   const isa::CounterRule& rule = *model.tracks[claim.track].rule;
   std::string fix = assembly_of(violation.needed, site.instruction, model);
   if (rule.claim == isa::Claim::vccz) fix += fmt::format("\n{}", isa::advice::kRefreshVccz);
-  return {
+  Finding finding{
       .check = kName,
       .rule = rule.id,
-      .message =
-          fmt::format("{}: {}", danger_of(claim, rule, site.footprint), shortfall_of(claim, model)),
+      .message = fmt::format("{}{}: {}", danger_of(claim, rule, site.footprint, file),
+                             excuse_for(violation.harm), shortfall_of(claim, model)),
       .fix = std::move(fix),
       .producer = Producer{.place = {.offset = claim.producer}},
       .waits = Waits{.needed = claim.needed(), .present = claim.allowed, .counts_pending = true}};
+  if (violation.harm != Harm::wrong_result) finding.level = Level::caution;
+  return finding;
 }
 
 }  // namespace gfxsim::sim::counters

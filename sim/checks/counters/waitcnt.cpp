@@ -36,8 +36,11 @@ bool covers(isa::Claim claim, const RegisterUse& use) {
 /// One instruction's part in what is pending, in the order in which the hardware takes it.
 class Step {
  public:
-  Step(const Model& model, Pending& pending, const Site& site, bool has_lds)
+  Step(const Model& model, RegisterFile file, const LookAhead* look_ahead, Pending& pending,
+       const Site& site, bool has_lds)
       : model_(model),
+        file_(file),
+        look_ahead_(look_ahead),
         pending_(pending),
         site_(site),
         role_(model.roles[site.instruction.operation().index]),
@@ -49,12 +52,7 @@ class Step {
     if (!pending_.claims().empty()) {
       drain();
       wait();
-      while (const std::optional<Violation> violation = first_violation()) {
-        if (!track_of(violation->claim).rule->stalled.contains(class_)) {
-          findings.push_back(describe(*violation, site_, model_));
-        }
-        pending_.wait(violation->needed);
-      }
+      judge(findings);
     }
     if (model_.queued.contains(class_) || pending_.expert_mode()) issue();
     if (role_.special == Special::sets_register) set_scheduling_mode();
@@ -123,6 +121,17 @@ class Step {
            claim.part != use.part;
   }
 
+  bool overlaps(const Claim& claim, const RegisterUse& use) const {
+    return claim.overlaps(file_.physical(use));
+  }
+
+  bool reads(const Claim& claim) const {
+    return isa::forbids_reads(track_of(claim).rule->claim) &&
+           std::ranges::any_of(site_.footprint.reads(), [&](const RegisterUse& use) {
+             return overlaps(claim, use) && !keeps_to_other_half(claim, use);
+           });
+  }
+
   bool breaks(const Claim& claim) const {
     const Track& track = track_of(claim);
     if (track.rule->exempt.contains(class_)) return false;
@@ -131,35 +140,88 @@ class Step {
     if (kind == isa::Claim::lds) {
       return role_.special == Special::reads_lds && class_ != CounterClass::gds;
     }
-    const auto reads = [&](const RegisterUse& use) {
-      return claim.overlaps(use) && !keeps_to_other_half(claim, use);
-    };
     const auto overwrites = [&](const RegisterUse& use) {
-      return claim.overlaps(use) && !track.write_after.contains(class_) &&
+      return overlaps(claim, use) && !track.write_after.contains(class_) &&
              (class_ != track.producer || !keeps_to_other_half(claim, use));
     };
-    return (isa::forbids_reads(kind) && std::ranges::any_of(site_.footprint.reads(), reads)) ||
-           std::ranges::any_of(site_.footprint.writes(), overwrites);
+    return reads(claim) || std::ranges::any_of(site_.footprint.writes(), overwrites);
+  }
+
+  /// The instruction breaks the claim.
+  Harm harm_of(const Claim& claim) const {
+    const isa::CounterRule& rule = *track_of(claim).rule;
+    if (rule.is_caution) return Harm::unproven;
+    const bool only_overwrites_result =
+        claim.count != 0 && isa::forbids_reads(rule.claim) && !reads(claim);
+    if (!only_overwrites_result || look_ahead_ == nullptr) return Harm::wrong_result;
+
+    // What a scalar load reads does not change while a kernel runs, but other memory may.
+    const isa::Operation& operation = instruction().operation();
+    if (operation.unit == isa::Unit::smem && operation.memory.kind == isa::AccessKind::load &&
+        look_ahead_->is_repeated_by(claim.producer, site_)) {
+      return Harm::same_value;
+    }
+    const auto is_read_later = [&](const RegisterUse& use) {
+      return overlaps(claim, use) &&
+             look_ahead_->may_be_read(site_, claim.shared_with(file_.physical(use)));
+    };
+    return std::ranges::any_of(site_.footprint.writes(), is_read_later) ? Harm::wrong_result
+                                                                        : Harm::never_read;
   }
 
   /// Whether the instruction has anything to do with the claim. Most have not.
   bool concerns(const Claim& claim) const {
     if (claim.count == 0) return role_.special != Special::none;
-    const auto overlaps = [&](const RegisterUse& use) { return claim.overlaps(use); };
-    return std::ranges::any_of(site_.footprint.reads(), overlaps) ||
-           std::ranges::any_of(site_.footprint.writes(), overlaps);
+    const auto touches = [&](const RegisterUse& use) { return overlaps(claim, use); };
+    return std::ranges::any_of(site_.footprint.reads(), touches) ||
+           std::ranges::any_of(site_.footprint.writes(), touches);
   }
 
-  std::optional<Violation> first_violation() const {
+  /// Of the earliest rule with a claim that is broken and `is_wanted`.
+  std::optional<Violation> first_violation(auto is_wanted) const {
     std::optional<Violation> violation;
     for (const Claim& claim : pending_.claims()) {
       if (!concerns(claim) || !breaks(claim)) continue;
-      if (!violation) violation = {claim, Counts::all(Counts::kUnlimited)};
+      const Harm harm = harm_of(claim);
+      if (!is_wanted(*track_of(claim).rule, harm)) continue;
+      if (!violation) violation = {claim, Counts::all(Counts::kUnlimited), harm};
       if (track_of(claim).rule != track_of(violation->claim).rule) break;
-      if (claim.needed() < violation->claim.needed()) violation->claim = claim;
+      if (claim.needed() < violation->claim.needed()) violation = {claim, violation->needed, harm};
       violation->needed.lower_to(claim.counter, claim.needed());
     }
     return violation;
+  }
+
+  void judge(std::vector<Finding>& findings) {
+    const auto is_broken = [&](const Claim& claim) { return concerns(claim) && breaks(claim); };
+    if (std::ranges::none_of(pending_.claims(), is_broken)) return;
+
+    const auto is_harmful = [](const isa::CounterRule&, Harm harm) {
+      return harm == Harm::wrong_result;
+    };
+    while (const std::optional<Violation> violation = first_violation(is_harmful)) {
+      report(*violation, findings);
+      pending_.wait(violation->needed);
+    }
+
+    // A caution ends only claims that could never give a finding.
+    const isa::CounterRule* done = nullptr;
+    const auto is_left = [&](const isa::CounterRule& rule, Harm) {
+      return done == nullptr || &rule > done;
+    };
+    while (const std::optional<Violation> violation = first_violation(is_left)) {
+      report(*violation, findings);
+      done = track_of(violation->claim).rule;
+      if (!done->is_caution) continue;
+      pending_.retain([&](const Claim& claim) {
+        return !track_of(claim).rule->is_caution || !claim.floor.exceeds(violation->needed);
+      });
+    }
+  }
+
+  void report(const Violation& violation, std::vector<Finding>& findings) const {
+    if (!track_of(violation.claim).rule->stalled.contains(class_))
+      findings.push_back(describe(violation, site_, model_, file_));
   }
 
   void issue() {
@@ -198,7 +260,7 @@ class Step {
     for (const RegisterUse& use :
          isa::forbids_reads(kind) ? footprint.writes() : footprint.reads()) {
       if (!covers(kind, use)) continue;
-      claim.first = use.first;
+      claim.first = file_.physical(use).first;
       claim.count = use.count;
       claim.part = use.part;
       pending_.add(claim);
@@ -221,6 +283,8 @@ class Step {
   }
 
   const Model& model_;
+  RegisterFile file_;
+  const LookAhead* look_ahead_;
   Pending& pending_;
   const Site& site_;
   Role role_;
@@ -231,7 +295,7 @@ class Step {
 }  // namespace counters
 
 void WaitcntCheck::advance(State& state, const Site& site, std::vector<Finding>& findings) const {
-  counters::Step(*model_, state, site, has_lds_).take(findings);
+  counters::Step(*model_, file_, look_ahead_.get(), state, site, has_lds_).take(findings);
 }
 
 }  // namespace gfxsim::sim

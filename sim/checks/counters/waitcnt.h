@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "sim/analysis/look_ahead.h"
 #include "sim/analysis/site.h"
 #include "sim/checks/counters/model.h"
 #include "sim/checks/counters/pending.h"
@@ -16,14 +18,25 @@ class WaitcntCheck {
   using State = counters::Pending;
 
   WaitcntCheck(const isa::Target& target, const KernelDescriptor& kernel)
-      : model_(&counters::Model::of(target)), has_lds_(!kernel.split_groups) {}
 
-  /// Goes on as if a missing wait were there, so that it is reported at its first consumer alone.
+      : model_(&counters::Model::of(target)),
+        file_(target, kernel),
+        has_lds_(!kernel.split_groups) {}
+
+  /// Without this, whatever overwrites a pending result is taken to be read.
+  void look_into(InstructionAt code) {
+    look_ahead_ = std::make_shared<LookAhead>(std::move(code), file_);
+  }
+
+  /// After a finding it goes on as if the missing wait were there, so that this is reported at its
+  /// first consumer alone. After a caution it does not, since that could hide a finding.
   void advance(State& state, const Site& site, std::vector<Finding>& findings) const;
 
  private:
   const counters::Model* model_;
+  RegisterFile file_;
   bool has_lds_;
+  std::shared_ptr<const LookAhead> look_ahead_;
 };
 
 }  // namespace gfxsim::sim

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "sim/checks/encoding/checked_instruction.h"
 #include "sim/checks/encoding/report.h"
 #include "sim/loader/kernel.h"
@@ -12,6 +14,10 @@ void check_registers(const CheckedInstruction& checked, const KernelDescriptor& 
 
 /// Operands of a kind that their place does not take, and those that overlap the result.
 void check_operands(const CheckedInstruction& checked, Report& report);
+
+/// The scalar sources of a packed operation whose halves are meant to come from different
+/// registers.
+std::vector<decoder::Operand> split_scalar_sources(const CheckedInstruction& checked);
 
 /// Modifiers, cache policies, DPP controls and offsets.
 void check_modifiers(const CheckedInstruction& checked, Report& report);

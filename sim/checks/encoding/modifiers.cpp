@@ -16,11 +16,12 @@ RuleId rule_about(Field field) {
 
 void check_values(const CheckedInstruction& checked, Report& report) {
   const Instruction& instruction = checked.instruction;
-  for (const auto& [field, refused] : checked.constraints.refused_modifiers) {
+  for (const auto& [field, refused, is_ignored] : checked.constraints.refused_modifiers) {
     const int64_t value = instruction.field(field);
     if ((refused >> value & 1) == 0) continue;
     const bool is_flag = instruction.layout().fields[field].width == 1;
-    report.add(rule_about(field), "{} does not take {}{} on {}",
+    const RuleId id = rule_about(field);
+    report.add(is_ignored ? Level::caution : id.rule->level, id, "{} does not take {}{} on {}",
                instruction.descriptor().mnemonic(), isa::name_of(field),
                is_flag ? "" : fmt::format(" = {:#x}", value), instruction.target().name);
   }

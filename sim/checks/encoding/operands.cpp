@@ -44,11 +44,7 @@ void check_classes(const CheckedInstruction& checked, Report& report) {
 }
 
 void check_packed_sgprs(const CheckedInstruction& checked, Report& report) {
-  for (const Field slot : {Field::src0, Field::src1, Field::src2}) {
-    const Operand source = checked.in(slot);
-    const bool is_scalar = source.kind == OperandKind::sgpr || source.kind == OperandKind::ttmp ||
-                           source.kind == OperandKind::special;
-    if (!is_scalar || source.high == source.high_hi) continue;
+  for (const Operand& source : split_scalar_sources(checked)) {
     report.add(
         "packed-sgpr-op-sel",
         "{} reads one SGPR for both halves of {}, and op_sel and op_sel_hi pick different ones",
@@ -81,11 +77,24 @@ void check_hardware_register(const decoder::Instruction& instruction, Report& re
   }
   const isa::HardwareRegisterField named(instruction.source(0).value);
   if (isa::hardware_register(instruction.target(), named.id) != nullptr) return;
-  report.add("hardware-register", "{} has no hardware register {}", instruction.target().name,
-             named.id);
+  const bool reads_wave_id = instruction.operation().kind != isa::OperationKind::set_register &&
+                             isa::is_retired_wave_id(instruction.target(), named.id);
+  report.add(reads_wave_id ? Level::caution : Level::finding, "hardware-register",
+             "{} has no hardware register {}", instruction.target().name, named.id);
 }
 
 }  // namespace
+
+std::vector<Operand> split_scalar_sources(const CheckedInstruction& checked) {
+  std::vector<Operand> sources;
+  for (const Field slot : {Field::src0, Field::src1, Field::src2}) {
+    const Operand source = checked.in(slot);
+    const bool is_scalar = source.kind == OperandKind::sgpr || source.kind == OperandKind::ttmp ||
+                           source.kind == OperandKind::special;
+    if (is_scalar && source.high != source.high_hi) sources.push_back(source);
+  }
+  return sources;
+}
 
 void check_operands(const CheckedInstruction& checked, Report& report) {
   check_classes(checked, report);

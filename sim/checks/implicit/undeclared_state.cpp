@@ -4,6 +4,7 @@
 
 #include "sim/checks/implicit/check.h"
 #include "sim/checks/implicit/observers.h"
+#include "sim/checks/implicit/rules.h"
 #include "sim/checks/implicit/touched_state.h"
 #include "sim/passes/probes.h"
 #include "sim/plugin/tally.h"
@@ -14,8 +15,8 @@ namespace {
 using isa::Implicit;
 using isa::ImplicitSet;
 
-constexpr std::string_view kUndeclaredRead = "undeclared-read";
-constexpr std::string_view kUndeclaredWrite = "undeclared-write";
+constexpr std::string_view kUndeclaredRead = implicit::kUndeclaredRead.id;
+constexpr std::string_view kUndeclaredWrite = implicit::kUndeclaredWrite.id;
 
 void report(const Wave& wave, int64_t offset, std::string_view rule, ImplicitSet state) {
   wave.group->tally->count(offset, rule, wave, [&] {

@@ -7,6 +7,7 @@
 #include "sim/checks/implicit/blind_reads.h"
 #include "sim/checks/implicit/check.h"
 #include "sim/checks/implicit/observers.h"
+#include "sim/checks/implicit/rules.h"
 #include "sim/plugin/tally.h"
 
 namespace gfxsim::sim {
@@ -23,10 +24,10 @@ struct Tracked {
 
 constexpr Tracked kTracked[] = {
     {{Word::vcc_lo, Word::vcc_hi},
-     "unwritten-vcc",
+     implicit::kUnwrittenVcc.id,
      "set VCC first, with a compare or a scalar move"},
-    {{Word::scc}, "unwritten-scc", "set SCC first, with a scalar compare"},
-    {{Word::m0}, "unwritten-m0", isa::advice::kSetM0},
+    {{Word::scc}, implicit::kUnwrittenScc.id, "set SCC first, with a scalar compare"},
+    {{Word::m0}, implicit::kUnwrittenM0.id, isa::advice::kSetM0},
 };
 
 Words words_of(const RegisterUse& use) {

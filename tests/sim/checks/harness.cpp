@@ -31,6 +31,14 @@ sim::StaticResult check_assembly(const std::string& assembly, const Gpu& gpu,
   return sim::check_kernel(*code, code->kernels.front(), checks);
 }
 
+std::vector<sim::Finding> check_with_agprs_from(unsigned accum_offset, const std::string& assembly,
+                                                sim::CheckSet checks) {
+  const auto code = code_object(assembly, {"gfx942"});
+  sim::Kernel kernel = code->kernels.front();
+  kernel.descriptor.accum_offset = accum_offset;
+  return sim::check_kernel(*code, kernel, checks).findings;
+}
+
 sim::LaunchResult run_assembly(const std::string& assembly, const Gpu& gpu, sim::CheckSet checks,
                                Shape shape) {
   sim::Device device;

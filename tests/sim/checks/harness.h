@@ -13,6 +13,10 @@ namespace gfxsim::test {
 
 sim::StaticResult check_assembly(const std::string& assembly, const Gpu& gpu, sim::CheckSet checks);
 
+/// For gfx942, with the AGPRs starting after `accum_offset` VGPRs.
+std::vector<sim::Finding> check_with_agprs_from(unsigned accum_offset, const std::string& assembly,
+                                                sim::CheckSet checks);
+
 struct Shape {
   unsigned workgroups = 1;
   unsigned waves = 1;  // in each

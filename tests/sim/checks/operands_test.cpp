@@ -205,6 +205,56 @@ TEST(OperandRules, PackedF32MayTakeTheSecondSgprForBothHalves) {
   EXPECT_TRUE(check_assembly(patched(both), both.gpu, kChecks).findings.empty());
 }
 
+sim::Level level_of(const std::vector<sim::Finding>& found) {
+  EXPECT_EQ(found.size(), 1);
+  return found.at(0).level;
+}
+
+TEST(OperandRules, WhatTheHardwareIgnoresOrAllowsIsACaution) {
+  const auto level = [](const char* assembly, const Gpu& gpu) {
+    return level_of(check_assembly(assembly, gpu, kChecks).findings);
+  };
+  using enum sim::Level;
+  // v_permlanex16_b32 v4, v3, 0, 0 op_sel:[0,1], with the neg and abs that LLVM 15 adds.
+  EXPECT_EQ(level(".long 0xd7781204, 0x42010103", {"gfx1030", 32}), caution);
+  // v_and_b32_e64 v0, v1, v2 with mul:2, then with neg, and then with both.
+  EXPECT_EQ(level(".long 0xd1130000, 0x08020501", {"gfx900"}), caution);
+  EXPECT_EQ(level(".long 0xd1130000, 0x20020501", {"gfx900"}), finding);
+  EXPECT_EQ(level(".long 0xd1130000, 0x28020501", {"gfx900"}), finding);
+  // v_mad_u64_u32 v[0:1], null, s0, s4, s[0:1], and then with s1 in place of s0.
+  EXPECT_EQ(level(".long 0xd6fe7c00, 0x00000800", {"gfx1100", 32}), caution);
+  EXPECT_EQ(level(".long 0xd6fe7c00, 0x00000801", {"gfx1100", 32}), finding);
+  EXPECT_EQ(level("s_getreg_b32 s0, hwreg(4)", {"gfx1030", 32}), caution);
+  EXPECT_EQ(level("s_setreg_b32 hwreg(4), s0", {"gfx1030", 32}), finding);
+}
+
+TEST(OperandRules, ARunTellsWhetherPackedF32LosesItsSecondSgpr) {
+  const Gpu gpu{"gfx1250", 32};
+  const auto with_second = [](const char* value) {
+    // v_pk_mul_f32 v[2:3], v[0:1], s[4:5]
+    return fmt::format("s_mov_b32 s4, 2.0\n s_mov_b32 s5, {}\n .long 0xcc284002, 0x18000900",
+                       value);
+  };
+  EXPECT_EQ(level_of(check_assembly(with_second("s4"), gpu, kChecks).findings),
+            sim::Level::caution);
+  EXPECT_EQ(level_of(run_assembly(with_second("s4"), gpu, kChecks).findings), sim::Level::caution);
+  EXPECT_EQ(level_of(run_assembly(with_second("4.0"), gpu, kChecks).findings), sim::Level::finding);
+}
+
+TEST(OperandRules, AnAgprMayBeNamedAsAVgprUnlessThatLosesAValue) {
+  const std::string write_agpr = "v_accvgpr_write_b32 a0, 42\n";
+  const std::string write_vgpr = "v_mov_b32 v8, 1\n";
+  const std::string read_vgpr = "v_mov_b32 v0, v8\n";
+  const auto last_level = [](const std::string& assembly) {
+    return check_with_agprs_from(8, assembly, kChecks).back().level;
+  };
+  const std::string accumulate = "v_mfma_f32_4x4x1_16b_f32 a[0:3], v0, v1, a[0:3]\n";
+  EXPECT_EQ(last_level(write_agpr + read_vgpr), sim::Level::caution);
+  EXPECT_EQ(last_level(write_vgpr + accumulate + read_vgpr), sim::Level::caution);
+  EXPECT_EQ(last_level(write_vgpr + write_agpr + read_vgpr), sim::Level::finding);
+  EXPECT_EQ(last_level(write_agpr + write_vgpr + "v_accvgpr_read_b32 v0, a0"), sim::Level::finding);
+}
+
 TEST(OperandRules, EachHasACase) {
   for (const sim::encoding::Rule& rule : sim::encoding::kRules) {
     EXPECT_TRUE(std::ranges::count(kPatches, rule.id, &Patch::rule) != 0 ||
@@ -216,9 +266,11 @@ TEST(OperandRules, EachHasACase) {
 }
 
 TEST(OperandRules, TheManualHasTheTable) {
-  std::string table = "| rule | says | fix |\n| --- | --- | --- |\n";
+  std::string table = "| rule | says | level | evidence | fix |\n| --- | --- | --- | --- | --- |\n";
   for (const sim::encoding::Rule& rule : sim::encoding::kRules) {
-    table += fmt::format("| `{}` | {} | {} |\n", rule.id, rule.sentence, rule.fix);
+    table += fmt::format("| `{}` | {} | {} | {} | {} |\n", rule.id, rule.sentence,
+                         rule.level == sim::Level::caution ? "caution" : "finding", rule.evidence,
+                         rule.fix);
   }
   EXPECT_NE(read_file(GFXSIM_OPERANDS_PAGE).find('\n' + table + '\n'), std::string::npos)
       << "The page should have:\n"

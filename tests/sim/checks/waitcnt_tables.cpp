@@ -53,13 +53,16 @@ std::string names_in(isa::CounterClasses set) { return names_in(set, isa::kCount
 
 std::string rule_table() {
   std::string table =
-      "| rule | GFX | while this is pending | nothing may | source |\n| --- | --- | --- | --- | "
+      "| rule | GFX | while this is pending | nothing may | level | evidence |\n| --- | --- | --- "
+      "| --- | --- | "
       "--- |\n";
   for (const isa::CounterRule& rule : isa::counter_rules()) {
     const isa::CounterClasses spared = rule.exempt | rule.stalled;
-    table += fmt::format("| `{}` | {} | {} | {}{} | {} |\n", rule.id, generations_of(rule.sets),
-                         names_in(rule.producers), kClaims.at(static_cast<size_t>(rule.claim)),
-                         spared.empty() ? "" : "; except " + names_in(spared), rule.source);
+    table +=
+        fmt::format("| `{}` | {} | {} | {}{} | {} | {} |\n", rule.id, generations_of(rule.sets),
+                    names_in(rule.producers), kClaims.at(static_cast<size_t>(rule.claim)),
+                    spared.empty() ? "" : "; except " + names_in(spared),
+                    rule.is_caution ? "caution" : "finding", rule.evidence);
   }
   return table;
 }

@@ -55,6 +55,60 @@ TEST(Waitcnt, ARunJudgesOnlyThePathThatItTakes) {
   EXPECT_TRUE(run_assembly(assembly, {"gfx900"}, kWaitcnt).findings.empty());
 }
 
+/// The level of each finding, which must be the same with and without a launch.
+std::vector<sim::Level> levels_in(const std::string& assembly, const Gpu& gpu = {"gfx942"}) {
+  const auto levels_of = [](const std::vector<sim::Finding>& findings) {
+    std::vector<sim::Level> levels;
+    std::ranges::transform(findings, std::back_inserter(levels), &sim::Finding::level);
+    return levels;
+  };
+  std::vector<sim::Level> levels = levels_of(check_assembly(assembly, gpu, kWaitcnt).findings);
+  EXPECT_EQ(levels_of(run_assembly(assembly, gpu, kWaitcnt).findings), levels) << assembly;
+  return levels;
+}
+
+TEST(Waitcnt, OverwritingAPendingResultMattersOnlyIfTheRegisterIsThenRead) {
+  using enum sim::Level;
+  const std::string start = "ds_read_b64 v[2:3], v9\n v_mov_b32 v3, 0\n s_waitcnt lgkmcnt(0)\n";
+  const std::string read = "v_mov_b32 v4, v3\n";
+  EXPECT_EQ(levels_in(start + "v_mov_b32 v4, v2"), std::vector{caution});
+  EXPECT_EQ(levels_in(start + "v_mov_b32 v3, 1\n" + read), std::vector{caution});
+  for (const char* between :
+       {"", "s_cbranch_vccz 1\n v_mov_b32 v3, 1\n", "v_writelane_b32 v3, 1, 0\n",
+        "s_mov_b64 exec, 1\n v_mov_b32 v3, 1\n", "v_mov_b32_dpp v3, v0 row_shl:1\n"}) {
+    EXPECT_EQ(levels_in(start + between + read), std::vector{finding}) << between;
+  }
+}
+
+TEST(Waitcnt, ACautionHidesNoFinding) {
+  using enum sim::Level;
+  const std::string start = "ds_read_b64 v[2:3], v9\n v_mov_b32 v3, 0\n";
+  EXPECT_EQ(levels_in(start + "v_mov_b32 v4, v2"), (std::vector{caution, finding}));
+  EXPECT_EQ(levels_in(start + "v_mov_b32 v3, 1\n v_mov_b32 v4, v3"),
+            (std::vector{caution, finding}));
+  EXPECT_EQ(
+      levels_in("s_load_b32 s4, s[0:1], 0\n s_mov_b32 s0, 0\n s_mov_b32 s5, s4", {"gfx1250", 32}),
+      (std::vector{caution, finding}));
+}
+
+TEST(Waitcnt, RepeatingAPendingScalarLoadIsHarmless) {
+  const auto then_load = [](unsigned offset) {
+    return levels_in(
+        fmt::format("s_load_dword s4, s[0:1], 0\n s_load_dword s4, s[0:1], {}\n"
+                    "s_waitcnt lgkmcnt(0)\n s_mov_b32 s5, s4",
+                    offset));
+  };
+  EXPECT_EQ(then_load(0), std::vector{sim::Level::caution});
+  EXPECT_EQ(then_load(4), std::vector{sim::Level::finding});
+}
+
+TEST(Waitcnt, AnAgprIsPendingUnderItsVgprNameToo) {
+  const auto found = check_with_agprs_from(
+      8, "ds_read_b32 a1, v0\n v_mov_b32 v0, v8\n v_mov_b32 v0, v9", kWaitcnt);
+  ASSERT_EQ(summaries(found), std::vector<std::string>{"lds-load@12<-0"});
+  EXPECT_TRUE(found[0].message.starts_with("v9 is read")) << found[0].message;
+}
+
 TEST(Waitcnt, FlatLoadsOfSplitWorkgroupsCannotReachLds) {
   const sim::CodeObjects objects = sim::read_code_file(
       compile_opencl("kernel void k(global ulong* p) { p[1] = *(volatile int*)p[0] + 1; }",
