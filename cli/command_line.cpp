@@ -58,10 +58,18 @@ void add_file_options(CLI::App& command, sim::FileOptions& options,
   command.add_flag("--raw", options.raw, "FILE is bare instructions for --target");
   command.add_flag("--wave64", options.wave64,
                    "64 lanes, for code that does not state its wave size");
+  add_option(command, "--defsym", "NAME=INTEGER", "Define a symbol for assembly",
+             [&](const std::string& text) { options.definitions.push_back(text); })
+      ->take_all();
+  add_option(command, "-I,--include", "FOLDER", "Look there too for what assembly includes",
+             [&](const std::string& text) { options.include_folders.emplace_back(text); })
+      ->take_all();
 }
 
 void add_file(CLI::App& command, FileRequest& file) {
-  command.add_option("FILE", file.path, "A code object, bundle, HIP binary or assembly file")
+  command
+      .add_option("FILE", file.path,
+                  "A code object, bundle, HIP binary, assembly or listing; - for standard input")
       ->required()
       ->type_name("");
   add_file_options(command, file.options, "The target, if the file holds several or names none");
@@ -240,7 +248,8 @@ int take_program(const CLI::App& command, std::span<const char* const> argv,
 void add_check(CLI::App& command, CheckRequest& request) {
   sim::FileCheckOptions& options = request.options;
   command
-      .add_option("FILE", request.paths, "Code objects, bundles, HIP binaries or assembly files")
+      .add_option("FILE", request.paths,
+                  "Code objects, bundles, HIP binaries, assembly or listings; - for standard input")
       ->required()
       ->type_name("");
   add_file_options(command, options.file,

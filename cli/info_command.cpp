@@ -26,14 +26,12 @@ std::string block_of(const sim::KernelMetadata& metadata) {
 }
 
 std::string info_text(const sim::CodeObject& code, const Suggester& suggester) {
-  const std::string kind =
-      code.version == 0 ? "raw instructions" : fmt::format("code object version {}", code.version);
-  std::string text = fmt::format("{}: {}, {}\n", code.target_id.text(), kind,
+  std::string text = fmt::format("{}: {}, {}\n", code.target_id.text(), code.description(),
                                  counted(code.kernels.size(), "kernel"));
   for (const sim::Kernel& kernel : code.kernels) {
-    text += fmt::format("\n{}\n  resources: {}\n  block: {}\n  {}\n", sim::signature(kernel),
-                        resources_of(kernel.descriptor), block_of(kernel.metadata),
-                        suggester.command_for(code, kernel));
+    text += fmt::format("\n{}\n  resources: {}\n  block: {}\n", sim::signature(kernel),
+                        resources_of(kernel.descriptor), block_of(kernel.metadata));
+    if (!code.needs_driver()) text += fmt::format("  {}\n", suggester.command_for(code, kernel));
   }
   return text;
 }
@@ -50,7 +48,7 @@ Json to_json(const std::vector<sim::Parameter>& parameters) {
   return list;
 }
 
-Json to_json(const sim::Kernel& kernel, std::string command) {
+Json to_json(const sim::Kernel& kernel, Json command) {
   const sim::KernelDescriptor& descriptor = kernel.descriptor;
   return {{"name", kernel.name},
           {"demangled", sim::demangle(kernel.name)},
@@ -72,9 +70,11 @@ std::string info_json(const sim::CodeObjects& objects, const Suggester& suggeste
   for (const auto& code : objects) {
     Json kernels = Json::array();
     for (const sim::Kernel& kernel : code->kernels) {
-      kernels.push_back(to_json(kernel, suggester.command_for(*code, kernel)));
+      kernels.push_back(to_json(
+          kernel, code->needs_driver() ? Json() : Json(suggester.command_for(*code, kernel))));
     }
     list.push_back({{"target", code->target_id.text()},
+                    {"description", code->description()},
                     {"code_object_version", code->version != 0 ? Json(code->version) : Json()},
                     {"kernels", std::move(kernels)}});
   }

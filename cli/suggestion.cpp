@@ -55,6 +55,12 @@ Suggester::Suggester(const FileRequest& file, const sim::CodeObjects& objects)
     : start_("gfxsim run " + shell_quoted(file.path)) {
   if (file.options.raw) start_ += " --raw";
   if (file.options.wave64) start_ += " --wave64";
+  for (const std::string& definition : file.options.definitions) {
+    start_ += " --defsym " + shell_quoted(definition);
+  }
+  for (const std::filesystem::path& folder : file.options.include_folders) {
+    start_ += " -I " + shell_quoted(folder.native());
+  }
   for (const auto& code : objects) kernel_counts_[code->target_id.text()] += code->kernels.size();
   needs_target_ = file.options.target || kernel_counts_.size() > 1;
 }

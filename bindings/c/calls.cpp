@@ -102,13 +102,18 @@ Options::Options(const char* const* list, std::initializer_list<std::string_view
       throw InputError("no option here is named '{}'; there are {}", name, fmt::join(known, ", "));
     }
     if (name == option) throw InputError("the option {0} needs a value, as in {0}=VALUE", name);
-    values_[name] = option.substr(name.size() + 1);
+    values_[name].emplace_back(option.substr(name.size() + 1));
   }
 }
 
 std::optional<std::string> Options::text(std::string_view name) const {
   const auto found = values_.find(name);
-  return found == values_.end() ? std::nullopt : std::optional<std::string>(found->second);
+  return found == values_.end() ? std::nullopt : std::optional(found->second.back());
+}
+
+std::vector<std::string> Options::texts(std::string_view name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? std::vector<std::string>() : found->second;
 }
 
 std::optional<uint64_t> Options::number(std::string_view name, uint64_t most) const {

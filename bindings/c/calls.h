@@ -106,6 +106,7 @@ class Options {
   Options(const char* const* list, std::initializer_list<std::string_view> known);
 
   std::optional<std::string> text(std::string_view name) const;
+  std::vector<std::string> texts(std::string_view name) const;  // of an option that may repeat
   std::optional<uint64_t> number(std::string_view name, uint64_t most = UINT64_MAX) const;
   std::vector<uint64_t> numbers(std::string_view name) const;
   bool flag(std::string_view name) const { return number(name, 1) == 1; }
@@ -116,7 +117,7 @@ class Options {
   unsigned wave_size(const isa::Target& target) const;
 
  private:
-  std::map<std::string_view, std::string_view> values_;
+  std::map<std::string_view, std::vector<std::string>> values_;
 };
 
 }  // namespace gfxsim::capi

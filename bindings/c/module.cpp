@@ -11,7 +11,8 @@
 namespace gfxsim::capi {
 namespace {
 
-const std::initializer_list<std::string_view> kLoadOptions{"target", "raw", "wave-size", "name"};
+const std::initializer_list<std::string_view> kLoadOptions{"target", "raw",    "wave-size",
+                                                           "name",   "defsym", "include"};
 
 sim::SharedBytes share(std::vector<std::byte> bytes) {
   const auto owner = std::make_shared<std::vector<std::byte>>(std::move(bytes));
@@ -33,7 +34,11 @@ sim::SharedBytes contents_of(const char* path) {
 sim::FileOptions file_options(const Options& options) {
   const uint64_t wave_size = options.number("wave-size").value_or(32);
   if (wave_size != 32 && wave_size != 64) throw InputError("no target has wave{}", wave_size);
-  sim::FileOptions file{.raw = options.flag("raw"), .wave64 = wave_size == 64};
+  sim::FileOptions file{.raw = options.flag("raw"),
+                        .wave64 = wave_size == 64,
+                        .definitions = options.texts("defsym")};
+  for (const std::string& folder : options.texts("include"))
+    file.include_folders.emplace_back(folder);
   if (const auto target = options.text("target")) {
     file.target = sim::TargetId::parse(*target);
     options.wave_size(*file.target->target);

@@ -32,11 +32,12 @@ bool starts_kernel(const CodeObject& code, uint64_t address) {
 
 bool names_undefined_symbol(const CodeObject& code, const decoder::Instruction& instruction,
                             uint64_t address) {
-  return !code.undefined_symbols.empty() &&
-         std::ranges::any_of(code.relocations, [&](const Relocation& relocation) {
-           return relocation.absolute &&
-                  relocation.address - address < instruction.words().size_bytes();
-         });
+  if (code.undefined_symbols.empty()) return false;
+  const auto from = [&](uint64_t start) {
+    return std::ranges::lower_bound(code.relocations, start, {}, &Relocation::address);
+  };
+  return std::ranges::any_of(from(address), from(address + instruction.words().size_bytes()),
+                             &Relocation::absolute);
 }
 
 }  // namespace gfxsim::sim

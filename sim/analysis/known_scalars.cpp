@@ -51,9 +51,7 @@ std::optional<uint64_t> KnownScalars::step(const Site& site, uint64_t address,
   const ScalarResults results =
       reads_pc ? ScalarResults{address + 4} : results_of(instruction, code);
   forget_results_of(site);
-  const bool has_literal = instruction.words().size() > 1;
-  if (!results.value || (has_literal && names_undefined_symbol(code, instruction, address)))
-    return {};
+  if (!results.value || names_undefined_symbol(code, instruction, address)) return {};
   const Operand destination = instruction.result(0);
   const std::optional<Slot> first = scalar_register(destination);
   if (!first) return std::nullopt;

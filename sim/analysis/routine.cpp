@@ -296,6 +296,10 @@ class Follower {
     // Nothing need follow the call of a function that never returns.
     if (falls_through && block.call && (code_.compiled || !block.call->callee)) return std::nullopt;
 
+    if (code_.is_partial && (falls_through || code_.segment_at(address) == nullptr)) {
+      block.gap = "control goes on to code that is not in the file";
+      return std::nullopt;
+    }
     if (may_lack_an_end() && (falls_through || !has_label(site->instruction) ||
                               address == end_of_code(entry_ + site->offset))) {
       block.gap = dead_end(site, address).description();

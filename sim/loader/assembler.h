@@ -1,15 +1,16 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <string_view>
 
 #include "sim/loader/code_object.h"
+#include "sim/loader/file_options.h"
 
 namespace gfxsim::sim {
 
 /// Assembles `text` with the llvm-mc on PATH. What the source says of its target and wave size
-/// comes before `target` and `wave64`. Without a kernel descriptor, the code is a bare kernel.
+/// comes before the options. Without a kernel descriptor, the code is a bare kernel.
 CodeObject read_assembly(std::string_view text, const std::filesystem::path& path,
-                         const std::optional<TargetId>& target, bool wave64);
+                         const FileOptions& options);
 
 }  // namespace gfxsim::sim

@@ -5,9 +5,7 @@
 #include <iterator>
 #include <map>
 
-#include "sim/loader/assembly_source.h"
 #include "sim/loader/elf_file.h"
-#include "sim/loader/llvm_mc.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -158,11 +156,12 @@ class AssemblyLines::Table {
   std::vector<uint64_t> instructions_;
 };
 
-AssemblyLines::AssemblyLines(std::string text, std::filesystem::path path,
-                             std::vector<std::string> options, const CodeObject& code)
+AssemblyLines::AssemblyLines(std::string text, std::filesystem::path path, IncludeFolders folders,
+                             LlvmMcCommand command, const CodeObject& code)
     : text_(std::move(text)),
       path_(std::move(path)),
-      options_(std::move(options)),
+      folders_(std::move(folders)),
+      command_(std::move(command)),
       file_(code.file),
       sections_(code.sections) {}
 
@@ -172,9 +171,9 @@ const AssemblyLines::Table& AssemblyLines::table() const {
   std::call_once(once_, [this] {
     table_ = std::make_unique<Table>();
     try {
-      AssemblySource source = read_statements(text_, path_);
+      AssemblySource source = read_statements(text_, path_, folders_);
       if (std::ranges::count(source.statements, ".loc", &Statement::keyword) != 0) return;
-      const auto [ending, output] = run_llvm_mc(options_, marked_copy(source.statements));
+      const auto [ending, output] = run_llvm_mc(command_, marked_copy(source.statements));
       if (ending != Assembled::succeeded) return;
       const CodeObject copy = read_code_object(output);
       if (!std::ranges::equal(copy.sections, sections_, is_same_section)) return;

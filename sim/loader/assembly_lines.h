@@ -8,8 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "sim/loader/assembly_source.h"
 #include "sim/loader/code_object.h"
-#include "sim/loader/source_line.h"
+#include "sim/loader/llvm_mc.h"
+#include "sim/loader/source_map.h"
 
 namespace gfxsim::sim {
 
@@ -17,26 +19,21 @@ namespace gfxsim::sim {
 ///
 /// The debug information of llvm-mc has no lines for data, wrong ones for included files, and none
 /// inside macros and repeats. So on first use a copy of the source is assembled, in which each
-/// statement records its own address. That is believed only if it gives the same code. Safe from
-/// several threads.
-class AssemblyLines {
+/// statement records its own address. That is believed only if it gives the same code.
+class AssemblyLines : public SourceMap {
  public:
   /// `code` is what llvm-mc made of `text`, the file at `path`, with `options`.
-  AssemblyLines(std::string text, std::filesystem::path path, std::vector<std::string> options,
-                const CodeObject& code);
-  ~AssemblyLines();
+  AssemblyLines(std::string text, std::filesystem::path path, IncludeFolders folders,
+                LlvmMcCommand command, const CodeObject& code);
+  ~AssemblyLines() override;
 
   /// False if the copy failed, or the source names lines of its own with `.loc`, as a compiler's
-  /// output does. The other functions then find nothing.
-  bool are_known() const;
+  /// output does.
+  bool are_known() const override;
 
-  std::optional<SourceLine> find(uint64_t address) const;
-
-  /// The uses of macros, the repeats and the includes that lead there, from the innermost.
-  std::vector<Expansion> expansions(uint64_t address) const;
-
-  /// The first address from `address` on that was written as an instruction, and not as data.
-  std::optional<uint64_t> next_instruction(uint64_t address) const;
+  std::optional<SourceLine> find(uint64_t address) const override;
+  std::vector<Expansion> expansions(uint64_t address) const override;
+  std::optional<uint64_t> next_instruction(uint64_t address) const override;
 
  private:
   class Table;
@@ -45,7 +42,8 @@ class AssemblyLines {
 
   std::string text_;
   std::filesystem::path path_;
-  std::vector<std::string> options_;
+  IncludeFolders folders_;
+  LlvmMcCommand command_;
   SharedBytes file_;  // which holds the sections
   std::vector<CodeSection> sections_;
   mutable std::once_flag once_;

@@ -48,7 +48,9 @@ std::string_view keyword_of(std::string_view text) {
 
 class StatementReader {
  public:
-  explicit StatementReader(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit StatementReader(const IncludeFolders& folders) : folders_(1) {
+    folders_.insert(folders_.end(), folders.begin(), folders.end());
+  }
 
   void read(std::string_view text, const std::filesystem::path& path) {
     // The second term keeps the count of files in bounds too, however short they are.
@@ -137,7 +139,8 @@ class StatementReader {
   }
 
   std::optional<std::filesystem::path> find_regular_file(std::string_view name) {
-    for (const std::filesystem::path& path : {std::filesystem::path(name), folder_ / name}) {
+    for (const std::filesystem::path& folder : folders_) {
+      std::filesystem::path path = folder / name;
       std::error_code ignored;
       if (std::filesystem::is_regular_file(path, ignored)) return path;
       if (std::filesystem::is_other(path, ignored)) {
@@ -148,7 +151,7 @@ class StatementReader {
     return std::nullopt;
   }
 
-  std::filesystem::path folder_;
+  IncludeFolders folders_;                   // the first is empty, for the working directory
   std::vector<std::filesystem::path> open_;  // the files being read, from the outermost
   uint64_t bytes_ = 0;
   AssemblySource source_;
@@ -156,8 +159,9 @@ class StatementReader {
 
 }  // namespace
 
-AssemblySource read_statements(std::string_view text, const std::filesystem::path& path) {
-  StatementReader reader(path.parent_path());
+AssemblySource read_statements(std::string_view text, const std::filesystem::path& path,
+                               const IncludeFolders& folders) {
+  StatementReader reader(folders);
   reader.read(text, path);
   return std::move(reader).finish();
 }

@@ -28,8 +28,11 @@ struct AssemblySource {
   std::vector<std::string> special_files;  // pipes and devices that it includes, which are not read
 };
 
-/// `text` is that of the file at `path`. An included file is looked for in the working directory,
-/// and then beside that one. Throws InputError if all the text together is too long.
-AssemblySource read_statements(std::string_view text, const std::filesystem::path& path);
+/// Where an included file is looked for, in order, if it is not in the working directory.
+using IncludeFolders = std::vector<std::filesystem::path>;
+
+/// `text` is that of the file at `path`. Throws InputError if all the text together is too long.
+AssemblySource read_statements(std::string_view text, const std::filesystem::path& path,
+                               const IncludeFolders& folders);
 
 }  // namespace gfxsim::sim

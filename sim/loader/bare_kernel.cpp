@@ -4,11 +4,6 @@
 
 namespace gfxsim::sim {
 
-unsigned choose_wave_size(const isa::Target& target, bool wave64) {
-  if (wave64 && !target.has_wave_size(64)) throw InputError("{} has no wave64", target.name);
-  return !wave64 && target.has_wave_size(32) ? 32 : 64;
-}
-
 void add_bare_kernel(CodeObject& code, unsigned wave_size) {
   if (code.sections.empty()) return;
   code.bare = true;
@@ -17,16 +12,14 @@ void add_bare_kernel(CodeObject& code, unsigned wave_size) {
     code.symbols.insert(code.symbols.begin(),
                         {.name = kUnnamedKernel, .address = entry, .function = true});
   }
-  code.kernels.push_back({.name = std::string(code.symbols.front().name),
-                          .entry = entry,
-                          .descriptor = bare_descriptor(code.target(), wave_size)});
-  code.kernels.back().descriptor.sramecc_off = code.target_id.sramecc == Setting::off;
-  code.kernels.back().descriptor.xnack_on = code.target_id.xnack == Setting::on;
+  code.add_kernel({.name = std::string(code.symbols.front().name),
+                   .entry = entry,
+                   .descriptor = bare_descriptor(code.target(), wave_size)});
 }
 
 CodeObject read_raw_code(const SharedBytes& bytes, const TargetId& target, bool wave64) {
   if (bytes.bytes.empty()) throw InputError("the file is empty");
-  CodeObject code{.file = bytes, .image = bytes, .target_id = target};
+  CodeObject code{.file = bytes, .image = bytes, .target_id = target, .kind = CodeKind::raw};
   code.segments.push_back(
       {.size = bytes.bytes.size(), .contents = bytes.bytes, .executable = true});
   code.sections.push_back({.name = ".text", .bytes = bytes.bytes});

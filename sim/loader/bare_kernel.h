@@ -1,15 +1,13 @@
 #pragma once
 
 #include "sim/loader/code_object.h"
+#include "sim/loader/wave_size.h"
 
 /// Instructions that come without a kernel descriptor.
 namespace gfxsim::sim {
 
 /// The name of a bare kernel that has no label.
 inline constexpr std::string_view kUnnamedKernel = "kernel";
-
-/// Wave32 wherever the target has it, unless `wave64`. Throws InputError if it lacks that.
-unsigned choose_wave_size(const isa::Target& target, bool wave64);
 
 /// Makes the start of the code a kernel that has every register, its argument pointer in s[0:1],
 /// and the ids of all three dimensions.

@@ -4,13 +4,13 @@
 #include <set>
 #include <tuple>
 
-#include <elf.h>
-
 #include "sim/loader/assembler.h"
 #include "sim/loader/bare_kernel.h"
+#include "sim/loader/elf_abi.h"
 #include "sim/loader/file_kind.h"
 #include "sim/loader/input_file.h"
 #include "sim/loader/kpack.h"
+#include "sim/loader/listing.h"
 #include "sim/loader/option_name.h"
 #include "sim/loader/text_file.h"
 
@@ -34,28 +34,28 @@ std::vector<Offer> offers_in(const Bundle& bundle) {
     if (recognise(content.bytes) != FileKind::code_object) {
       throw InputError("the bundle's entry {} is not a code object", id);
     }
-    const auto flags = read_at<Elf64_Ehdr>(content.bytes, 0, "the ELF header").e_flags;
-    if (isa::target_for_elf_machine(static_cast<uint8_t>(flags)) == nullptr) {
+    if (const std::optional<TargetId> target = target_of(content.bytes)) {
+      offers.push_back(
+          {target->text(), target, content, [bytes = content] { return read_code_object(bytes); }});
+    } else {
       offers.push_back({.name = fmt::format("{} (unknown to gfxsim)", id)});
-      continue;
     }
-    const TargetId target = TargetId::from_elf_flags(flags);
-    offers.push_back({target.text(), target, content, std::bind_front(read_code_object, content)});
   }
   return offers;
 }
 
 std::vector<Offer> offers_in(const std::vector<TextBundleEntry>& bundle,
-                             const std::filesystem::path& path, bool wave64) {
+                             const std::filesystem::path& path, FileOptions options) {
   std::vector<Offer> offers;
   for (const TextBundleEntry& entry : bundle) {
     const size_t name = entry.id.find("gfx");
     if (!is_for_amd(entry.id) || name == std::string_view::npos) continue;
     const TargetId target = TargetId::parse(entry.id.substr(name));
+    options.target = target;
     offers.push_back({.name = target.text(), .target = target, .read = [=] {
                         // Empty lines keep the numbers of the others.
                         const auto text = std::string(entry.lines_before, '\n').append(entry.text);
-                        return read_assembly(text + '\n', path, target, wave64);
+                        return read_assembly(text + '\n', path, options);
                       }});
   }
   return offers;
@@ -138,15 +138,18 @@ std::set<std::string> visit_any_kind(const SharedBytes& file, const std::filesys
     return visit_only(read_raw_code(file, *options.target, options.wave64));
   }
   const FileKind kind = recognise(file.bytes);
-  if (kind == FileKind::code_object) return visit_only(read_code_object(file));
+  if (kind == FileKind::code_object) return visit_only(read_code_object(file, options.wave64));
 
   TargetChooser chooser(options, visit);
-  if (kind == FileKind::assembly) {
+  if (kind == FileKind::text) {
     const std::string text = read_text(file.bytes);
+    if (std::optional<Listing> listing = parse_listing(text)) {
+      return visit_only(read_listing(std::move(*listing), path, options));
+    }
+    refuse_other_languages(text);
     const std::vector<TextBundleEntry> bundle = read_text_bundle(text);
-    if (bundle.empty())
-      return visit_only(read_assembly(text, path, options.target, options.wave64));
-    chooser.choose_from(offers_in(bundle, path, options.wave64));
+    if (bundle.empty()) return visit_only(read_assembly(text, path, options));
+    chooser.choose_from(offers_in(bundle, path, options));
   } else {
     const auto choose = [&](const Bundle& bundle) { chooser.choose_from(offers_in(bundle)); };
     if (!for_each_kpack_bundle(file, path, choose)) for_each_bundle(file, choose);
@@ -162,6 +165,10 @@ CodeVisitor appending_to(CodeObjects& all) {
 
 std::set<std::string> visit_code_file(const std::filesystem::path& path, const FileOptions& options,
                                       const CodeVisitor& visit) {
+  if (path == kStandardInputPath) {
+    return visit_code(naming_file(kStandardInputName, read_standard_input), kStandardInputName,
+                      options, visit);
+  }
   return naming_file(path.native(), [&] {
     const SharedBytes file = InputFile(path).map();
     // A release takes time for the whole file, so it waits until there is enough to gain.

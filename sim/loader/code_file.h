@@ -3,26 +3,20 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "sim/loader/bundle.h"
 #include "sim/loader/code_object.h"
+#include "sim/loader/file_options.h"
 
 namespace gfxsim::sim {
 
 using CodeObjects = std::vector<std::shared_ptr<const CodeObject>>;
 
-struct FileOptions {
-  std::optional<TargetId> target;  // keeps only the code that suits it best
-  bool one_target = false;         // makes a choice of targets an error that lists them
-  bool raw = false;                // the file is bare instructions for `target`
-  bool wave64 = false;             // for code that does not state its wave size
-};
-
-/// The code objects in a file of any kind: at least one. Errors name the file.
+/// The code objects in a file of any kind: at least one. Errors name the file. The path "-"
+/// stands for standard input.
 CodeObjects read_code_file(const std::filesystem::path& path, const FileOptions& options = {});
 
 /// The same for a file's bytes, which libelf may write to. `name` stands for it in errors.

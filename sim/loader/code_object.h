@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,16 @@
 
 namespace gfxsim::sim {
 
-class AssemblyLines;
+class SourceMap;
+
+enum class CodeKind : uint8_t {
+  hsa,
+  pal,
+  mesa,
+  no_runtime,  // an ELF file for the triple amdgcn--
+  raw,
+  listing,
+};
 
 /// A part of a code object that goes into device memory.
 struct Segment {
@@ -55,26 +65,41 @@ struct CodeObject {
   SharedBytes file;
   SharedBytes image;  // the file, or a linked copy of it
   TargetId target_id;
-  unsigned version = 0;           // 0 for raw instructions, which are no ELF file
-  std::vector<Segment> segments;  // in order, and apart
-  std::vector<Relocation> relocations;
+  CodeKind kind = CodeKind::hsa;
+  unsigned version = 0;                             // 0 unless it is an HSA code object
+  std::vector<Segment> segments;                    // in order, and apart
+  std::vector<Relocation> relocations;              // by address
   std::vector<std::string_view> undefined_symbols;  // with any, it can be read but not run
   std::vector<CodeSection> sections;
   std::vector<CodeSymbol> symbols;  // by address
   std::vector<Kernel> kernels;      // by entry
   std::vector<Variable> variables;
-  bool bare = false;                              // its one kernel has no descriptor in the file
-  bool compiled = false;                          // it says that clang made it
-  std::shared_ptr<const AssemblyLines> assembly;  // null unless gfxsim assembled it
+  bool bare = false;                          // its kernels have no descriptors in the file
+  bool compiled = false;                      // it says that clang made it
+  bool is_partial = false;                    // a path may go on in code that is not here
+  std::shared_ptr<const SourceMap> assembly;  // null unless gfxsim made it from text
 
   const isa::Target& target() const { return *target_id.target; }
+  bool is_elf() const { return kind != CodeKind::raw && kind != CodeKind::listing; }
+  bool needs_driver() const { return is_elf() && kind != CodeKind::hsa; }
+
+  /// What it is, such as "code object version 5".
+  std::string description() const;
+
+  /// Empty if it can be run.
+  std::string why_it_cannot_run() const;
 
   /// Null if none holds the address.
   const Segment* segment_at(uint64_t address) const;
   const CodeSymbol* function_at(uint64_t address) const;
+
+  // For the readers of files:
+  void add_kernel(Kernel kernel);  // which gets the target's settings
+  void sort_symbols();             // and kernels
 };
 
-/// Reads an AMDHSA code object, linked or not. Throws InputError on anything else, and on damage.
-CodeObject read_code_object(const SharedBytes& given);
+/// Reads an AMD GPU ELF file, linked or not. Throws InputError on anything else, and on damage.
+/// `wave64` is for a shader that does not state its wave size.
+CodeObject read_code_object(const SharedBytes& given, bool wave64 = false);
 
 }  // namespace gfxsim::sim

@@ -22,11 +22,17 @@ struct Mark {
 
 constexpr std::string_view kNvidia = "NVIDIA GPU code, and gfxsim runs AMD's";
 constexpr std::string_view kNotCompiled = "source code; compile it for amdgcn-amd-amdhsa first";
-constexpr std::string_view kLlvmIr = "LLVM IR; compile it to a code object first";
+constexpr std::string_view kLlvmIr =
+    "LLVM IR; compile it first, with `llc -mtriple=amdgcn-amd-amdhsa -mcpu=GFX -filetype=obj FILE`";
+constexpr std::string_view kBitcode =
+    "LLVM IR as bitcode; compile it first, with `llc -mtriple=amdgcn-amd-amdhsa -mcpu=GFX "
+    "-filetype=obj FILE`";
+constexpr size_t kSampleBytes = 1 << 16;
 
 constexpr std::array kForeignMagic{
     Mark{"\x50\xed\x55\xba", kNvidia},
-    Mark{"BC\xc0\xde", kLlvmIr},
+    Mark{"BC\xc0\xde", kBitcode},
+    Mark{"\xde\xc0\x17\x0b", kBitcode},
     Mark{"\x03\x02\x23\x07", "SPIR-V; compile it to a code object first"},
     Mark{"!<arch>\n", "an archive; take the object out with `ar x`"},
     Mark{"\x93NUMPY", "a NumPy array, not code"},
@@ -39,9 +45,10 @@ constexpr std::array kForeignMagic{
 
 // Lines that are common in other languages and cannot be assembly.
 constexpr std::array kForeignLines{
-    Mark{".target sm_", kNvidia},     Mark{"target triple", kLlvmIr},
-    Mark{"kernel ", kNotCompiled},    Mark{"__kernel ", kNotCompiled},
-    Mark{"#include <", kNotCompiled}, Mark{"__global__ ", kNotCompiled},
+    Mark{".target sm_", kNvidia},       Mark{"target triple", kLlvmIr},
+    Mark{"target datalayout", kLlvmIr}, Mark{"source_filename = \"", kLlvmIr},
+    Mark{"kernel ", kNotCompiled},      Mark{"__kernel ", kNotCompiled},
+    Mark{"#include <", kNotCompiled},   Mark{"__global__ ", kNotCompiled},
 };
 
 bool is_text(std::string_view text) {
@@ -50,6 +57,17 @@ bool is_text(std::string_view text) {
 
 bool has_line_starting(std::string_view text, std::string_view start) {
   return text.starts_with(start) || text.find("\n" + std::string(start)) != std::string_view::npos;
+}
+
+/// A module of LLVM IR needs no heading, only functions: `define void @name() {`.
+bool defines_llvm_function(std::string_view text) {
+  for (size_t at = 0; at < text.size(); at = std::min(text.find('\n', at), text.size()) + 1) {
+    std::string_view line = text.substr(at, text.find('\n', at) - at);
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    if (line.starts_with("define ") && line.find('(', line.find(" @")) != std::string_view::npos)
+      return true;
+  }
+  return false;
 }
 
 FileKind recognise_elf(Bytes file) {
@@ -63,7 +81,6 @@ FileKind recognise_elf(Bytes file) {
 }  // namespace
 
 FileKind recognise(Bytes file) {
-  constexpr size_t kSampleBytes = 1 << 16;
   const std::string_view start = as_text(file).substr(0, kSampleBytes);
   if (start.empty()) throw InputError("the file is empty");
   if (start.starts_with(ELFMAG)) return recognise_elf(file);
@@ -71,14 +88,19 @@ FileKind recognise(Bytes file) {
   for (const Mark& mark : kForeignMagic) {
     if (start.starts_with(mark.text)) throw InputError("this is {}", mark.meaning);
   }
-  if (has_utf16_mark(file)) return FileKind::assembly;
+  if (has_utf16_mark(file)) return FileKind::text;
   if (!is_text(start)) {
     throw InputError("this is not a code object; bare instructions need {}", option_name("raw"));
   }
+  return FileKind::text;
+}
+
+void refuse_other_languages(std::string_view text) {
+  const std::string_view start = text.substr(0, kSampleBytes);
   for (const Mark& mark : kForeignLines) {
     if (has_line_starting(start, mark.text)) throw InputError("this is {}", mark.meaning);
   }
-  return FileKind::assembly;
+  if (defines_llvm_function(start)) throw InputError("this is {}", kLlvmIr);
 }
 
 }  // namespace gfxsim::sim

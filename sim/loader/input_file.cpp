@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cerrno>
+#include <optional>
 #include <system_error>
 
 #include <fcntl.h>
@@ -14,6 +15,8 @@ namespace {
 
 constexpr uint64_t kMaxPipeBytes = uint64_t{1} << 30;
 constexpr uint64_t kMaxMappedBytes = uint64_t{64} << 30;
+
+std::optional<SharedBytes> standard_input;
 
 }  // namespace
 
@@ -82,6 +85,19 @@ SharedBytes InputFile::map() const {
   return {.owner = std::shared_ptr<void>(pages, [size = size_](void* p) { munmap(p, size); }),
           .bytes = {static_cast<const std::byte*>(pages), size_}};
 }
+
+SharedBytes read_standard_input() {
+  if (!standard_input) {
+    // It may be a terminal, a socket or the rest of a file, so it is always read as a pipe is.
+    InputFile file;
+    file.file_ = FileDescriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+    file.drain_pipe();
+    standard_input = file.map();
+  }
+  return *standard_input;
+}
+
+SharedBytes standard_input_so_far() { return standard_input.value_or(SharedBytes{}); }
 
 void InputFile::release_pages(const SharedBytes& mapped) {
   madvise(const_cast<std::byte*>(mapped.bytes.data()), mapped.bytes.size(), MADV_DONTNEED);

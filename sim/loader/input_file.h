@@ -45,11 +45,25 @@ class InputFile {
   static void release_pages(const SharedBytes& mapped);
 
  private:
+  friend SharedBytes read_standard_input();
+
+  InputFile() = default;
+
   void drain_pipe();
 
   FileDescriptor file_;
   uint64_t size_ = 0;
 };
+
+/// How a command line names standard input, and how messages do.
+inline constexpr std::string_view kStandardInputPath = "-";
+inline constexpr std::string_view kStandardInputName = "<stdin>";
+
+/// All of standard input, which is read at the first call and kept.
+SharedBytes read_standard_input();
+
+/// The same, but empty if it was never read.
+SharedBytes standard_input_so_far();
 
 /// Runs `action`, and puts the name of a file before the message of any InputError from it.
 template <class Action>

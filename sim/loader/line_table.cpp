@@ -2,9 +2,9 @@
 
 #include <elfutils/libdw.h>
 
-#include "sim/loader/assembly_lines.h"
 #include "sim/loader/compression.h"
 #include "sim/loader/dwarf_path.h"
+#include "sim/loader/source_map.h"
 
 namespace gfxsim::sim {
 namespace {
@@ -24,7 +24,7 @@ std::optional<SourceLine> find_in_unit(Dwarf_Die& unit, uint64_t address) {
 
 LineTable::LineTable(const CodeObject& code)
     : assembly_(code.assembly.get()), dwarf_(nullptr, dwarf_end) {
-  if (code.version == 0) return;
+  if (!code.is_elf()) return;
   try {
     image_ = with_plain_sections(code.image);
     dwarf_.reset(dwarf_begin_elf(elf_.emplace(image_.bytes).handle(), DWARF_C_READ, nullptr));

@@ -28,7 +28,7 @@ class LineTable {
   std::vector<Expansion> expansions(uint64_t address);
 
  private:
-  const AssemblyLines* assembly_;
+  const SourceMap* assembly_;
   SharedBytes image_;
   std::optional<ElfFile> elf_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;

@@ -21,7 +21,8 @@ namespace gfxsim::sim {
 namespace {
 
 constexpr int kNewestLlvm = 22;
-constexpr int kOldestLlvm = 15;
+constexpr int kNewestLlvmForOldObjects = 17;
+constexpr int kOldestLlvm = 14;
 constexpr uint64_t kMebibyte = 1 << 20;
 constexpr int kNotStarted = 127;  // an exit status, as in a shell
 
@@ -89,14 +90,16 @@ std::vector<char*> assembler_environment() {
 }
 
 /// Not posix_spawn, which can neither tie a process to its parent nor limit it from the start.
-pid_t start_llvm_mc(std::vector<std::string> options, const AssemblerStreams& streams,
+pid_t start_llvm_mc(LlvmMcCommand command, const AssemblerStreams& streams,
                     const AssemblerLimits& limits) {
+  std::vector<std::string>& options = command.options;
   options.emplace_back("-disable-symbolication");  // which would delay the end of a stopped one
   std::vector<char*> argv{nullptr};
   for (std::string& option : options) argv.push_back(option.data());
   argv.push_back(nullptr);
   std::vector<std::string> names;
-  for (int version = kNewestLlvm; version >= kOldestLlvm; --version) {
+  const int newest = command.needs_old_llvm ? kNewestLlvmForOldObjects : kNewestLlvm;
+  for (int version = newest; version >= kOldestLlvm; --version) {
     names.push_back(fmt::format("llvm-mc-{}", version));
   }
   names.emplace_back("llvm-mc");
@@ -138,7 +141,8 @@ bool ends_by_itself(pid_t process, const FileDescriptor& lifeline) {
 
 }  // namespace
 
-Assembled run_llvm_mc(std::vector<std::string> options, std::string_view source) {
+Assembled run_llvm_mc(LlvmMcCommand command, std::string_view source) {
+  const unsigned old_version = command.old_version;
   const FileDescriptor in = memory_file(source);
   FileDescriptor out = memory_file();
   FileDescriptor err = memory_file();
@@ -147,7 +151,7 @@ Assembled run_llvm_mc(std::vector<std::string> options, std::string_view source)
   const FileDescriptor lifeline(ends[0]);
   const AssemblerLimits limits(source.size());
   const pid_t process = start_llvm_mc(
-      std::move(options), {in.get(), out.get(), err.get(), FileDescriptor(ends[1]).get()}, limits);
+      std::move(command), {in.get(), out.get(), err.get(), FileDescriptor(ends[1]).get()}, limits);
 
   const bool is_blocked = !ends_by_itself(process, lifeline);
   if (is_blocked) kill(process, SIGKILL);
@@ -156,6 +160,18 @@ Assembled run_llvm_mc(std::vector<std::string> options, std::string_view source)
     if (errno != EINTR) throw_system_error("cannot wait for the assembler");
   }
   if (is_blocked) return {Assembled::blocked};
+  const SharedBytes complaints = InputFile(std::move(err)).map();
+  // A newer llvm-mc gives up at the option for the version, and names it in its last words.
+  const bool is_too_new =
+      status != 0 && as_text(complaints.bytes).find("Unsupported AMDHSA Code Object Version") !=
+                         std::string_view::npos;
+  const bool is_missing = WIFEXITED(status) && WEXITSTATUS(status) == kNotStarted;
+  if (old_version != 0 && (is_too_new || is_missing)) {
+    throw InputError(
+        "this is assembly for code object version {}, which needs the llvm-mc of LLVM {} to {} on "
+        "PATH, as from Debian's llvm-15",
+        old_version, kOldestLlvm, kNewestLlvmForOldObjects);
+  }
   if (WIFSIGNALED(status)) {
     throw InputError(
         "llvm-mc was stopped ({}); for this file it may take {} s of processor time and {} MiB of "
@@ -163,10 +179,10 @@ Assembled run_llvm_mc(std::vector<std::string> options, std::string_view source)
         strsignal(WTERMSIG(status)), limits.seconds, limits.memory_bytes / kMebibyte,
         limits.output_bytes / kMebibyte);
   }
-  if (WEXITSTATUS(status) == kNotStarted) {
+  if (is_missing) {
     throw InputError("assembly needs LLVM's llvm-mc on PATH, as from Debian's llvm-22");
   }
-  if (status != 0) return {Assembled::failed, InputFile(std::move(err)).map()};
+  if (status != 0) return {Assembled::failed, complaints};
   return {Assembled::succeeded, InputFile(std::move(out)).map()};
 }
 

@@ -1,6 +1,7 @@
 #include "sim/loader/source_text.h"
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -13,9 +14,9 @@ namespace {
 
 class SourceFile {
  public:
-  explicit SourceFile(const std::string& path) {
+  explicit SourceFile(const std::function<SharedBytes()>& read) {
     try {
-      text_ = read_text(InputFile(path).map().bytes);
+      text_ = read_text(read().bytes);
     } catch (const InputError&) {
       return;  // A report is still of use without the quotation.
     }
@@ -40,17 +41,21 @@ class SourceFiles {
  public:
   std::string line(const SourceLine& source) {
     constexpr size_t kMaxLineLength = 400;
+    const std::filesystem::path path = source.file;
+    const bool is_piped = path.filename() == kStandardInputName;
     std::error_code error;
-    const uintmax_t size = std::filesystem::file_size(source.file, error);
+    const uintmax_t size =
+        is_piped ? standard_input_so_far().bytes.size() : std::filesystem::file_size(path, error);
     if (error || size > kMaxFileBytes) return "";
-    const Version version{source.file, std::filesystem::last_write_time(source.file, error)};
+    const Version version{source.file, std::filesystem::last_write_time(path, error)};
 
     const std::scoped_lock lock(mutex_);
     if (!files_.contains(version)) {
       if (size > bytes_left_) return "";
       bytes_left_ -= size;
     }
-    const auto text = files_.try_emplace(version, source.file).first->second.line(source.line);
+    const auto read = [&] { return is_piped ? standard_input_so_far() : InputFile(path).map(); };
+    const auto text = files_.try_emplace(version, read).first->second.line(source.line);
     return text.size() > kMaxLineLength ? "" : std::string(text);
   }
 

@@ -65,6 +65,23 @@ TargetId TargetId::from_elf_flags(uint32_t flags) {
   return id;
 }
 
+TargetId TargetId::from_version_2_name(std::string_view name) {
+  // From "AMDGPU Code Object V2 Supported Processors" in LLVM's AMDGPUUsage.
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kMeanings{
+      {{"gfx800", "gfx802"},
+       {"gfx801", "gfx801:xnack+"},
+       {"gfx804", "gfx803"},
+       {"gfx810", "gfx810:xnack+"},
+       {"gfx901", "gfx900:xnack+"},
+       {"gfx903", "gfx902:xnack+"},
+       {"gfx905", "gfx904:xnack+"},
+       {"gfx907", "gfx906:xnack+"}}};
+  for (const auto& [old_name, meaning] : kMeanings) {
+    if (old_name == name) return parse(meaning);
+  }
+  return parse(name);
+}
+
 std::string TargetId::text() const {
   std::string text(target->name);
   for (const SettingField& field : kSettings) {

@@ -23,6 +23,9 @@ struct TargetId {
   /// Throws InputError on an unknown target.
   static TargetId from_elf_flags(uint32_t flags);
 
+  /// In code object version 2, some names stand for another target with XNACK on, as gfx901 does.
+  static TargetId from_version_2_name(std::string_view name);
+
   std::string text() const;
 
   /// Whether code for this runs on `device`, as far as that says what its settings are.

@@ -34,10 +34,7 @@ void place_segments(Memory& memory, const Module& module) {
 }  // namespace
 
 Module place_module(Memory& memory, std::shared_ptr<const CodeObject> code) {
-  if (!code->undefined_symbols.empty()) {
-    throw InputError("the code uses '{}', which it does not define; was a library left out?",
-                     demangle(code->undefined_symbols.front()));
-  }
+  if (const std::string why = code->why_it_cannot_run(); !why.empty()) throw InputError("{}", why);
   const std::vector<Segment>& segments = code->segments;
   const uint64_t size = segments.empty() ? 0 : segments.back().address + segments.back().size;
   Module module{.code = std::move(code), .base = memory.reserve(size)};

@@ -113,7 +113,8 @@ void OutputFiles::plan(const fs::path& path) {
   takes_standard_output_ |= standard_stream(path) == STDOUT_FILENO;
   if (is_stream(path)) return;
   for (const fs::path& input : inputs_) {
-    if (std::error_code ignored; fs::equivalent(path, input, ignored))
+    if (std::error_code ignored;
+        fs::equivalent(path, input == kStandardInputPath ? "/dev/stdin" : input, ignored))
       throw InputError("an output would replace the input {}", input.string());
   }
 

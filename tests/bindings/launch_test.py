@@ -268,6 +268,15 @@ class Findings(WithKernels):
         self.assertEqual([omission.place.line for omission in report.incomplete], [3])
         self.assertEqual(self.module.check().findings, ())
 
+    def test_assembly_takes_symbols_and_folders(self):
+        code = '.include "load.inc"\nv_mov_b32 v0, s[USED]\ns_endpgm'
+        with tempfile.TemporaryDirectory(suffix=",x") as folder:
+            Path(folder, "load.inc").write_text("s_load_dword s[LOADED], s[0:1], 0\n")
+            for used, include, count in (4, folder, 1), (5, ["absent", Path(folder)], 0):
+                module = gfxsim.load_assembly(
+                    code, "gfx900", defsym={"LOADED": 4, "USED": used}, include=include)
+                self.assertEqual(len(module.check().findings), count)
+
     def test_a_place_has_the_lines_that_lead_to_it(self):
         code = ".macro use\nv_mov_b32 v0, s4\n.endm\ns_load_dword s4, s[0:1], 0\nuse\ns_endpgm"
         (finding,) = gfxsim.load_assembly(code, "gfx900").check().findings

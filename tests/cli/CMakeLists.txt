@@ -13,6 +13,8 @@ gfxsim_test(cli_test
           launch_test.cpp outputs_test.cpp printf_test.cpp scalar_type_test.cpp usage_test.cpp
           argument_types_test.cpp
   LIBRARIES gfxsim_cli gfxsim_test_program mpfr)
+gfxsim_test(inputs_test SOURCES assembly_options_test.cpp listings_test.cpp other_abis_test.cpp
+  LIBRARIES gfxsim_test_program)
 gfxsim_test(limits_test SOURCES limits_test.cpp LIBRARIES gfxsim_test_program PkgConfig::FILE_FORMATS)
 gfxsim_test(trace_test SOURCES trace_test.cpp LIBRARIES gfxsim_test_program)
 gfxsim_test(debug_test SOURCES debug_test.cpp LIBRARIES gfxsim_test_program)

@@ -99,7 +99,7 @@ std::vector<std::string> some_code_objects() {
 
 void open_bundles(std::string_view input) {
   const sim::SharedBytes file = exact_copy(input);
-  if (sim::recognise(file.bytes) == sim::FileKind::assembly) return;  // that would test LLVM
+  if (sim::recognise(file.bytes) == sim::FileKind::text) return;  // that would test LLVM
   sim::read_code(file, "input");
   sim::read_code(file, "input", {.target = sim::TargetId::parse("gfx900:xnack-")});
 }

@@ -72,6 +72,11 @@ class Spelling(unittest.TestCase):
                  if asks.search(code) and not path.startswith(MAY_ASK_GENERATION)]
         self.assertEqual(found, [])
 
+    def test_every_mnemonic_has_a_family(self) -> None:
+        families = tuple(re.findall(r'"(.+?)"', (ROOT / "isa/mnemonic_families.h").read_text()))
+        spelled = {real.mnemonic for reals in TABLES.reals.values() for real in reals}
+        self.assertEqual([name for name in spelled if not f"{name} ".startswith(families)], [])
+
     def test_each_way_to_spell_one_is_seen(self) -> None:
         for code in [
             'is_any(next, {"s_cbranch"})',

@@ -193,9 +193,10 @@ typedef struct gfxsim_kernel {
   uint32_t max_block_size;
 } gfxsim_kernel;
 
-/* Reads a code object, an offload bundle, a HIP program or library, or assembly text.
+/* Reads a code object, an offload bundle, a HIP program or library, assembly or a listing.
  * Options: target=GFX; raw=1 for bare instructions; wave-size=32|64 for code that does not say;
- * name=TEXT, which stands for the file in messages. */
+ * name=TEXT, which stands for the file in messages; and for assembly, any number of
+ * defsym=NAME=INTEGER and include=FOLDER. */
 gfxsim_status gfxsim_load_file(gfxsim_device* device, const char* path, const char* const* options,
                                gfxsim_module** module);
 

@@ -128,15 +128,15 @@ def unsigned(value: SupportsIndex, name: str) -> int:
     return number
 
 
-def options(**values: object) -> ctypes.Array[c_char_p]:
-    """Those that are not None, as the C functions take them."""
+def options(*spelled: str, **values: object) -> ctypes.Array[c_char_p]:
+    """Those that are spelled already and those that are not None, as C functions take them."""
 
     def spell(value: object) -> str:
         if isinstance(value, Iterable) and not isinstance(value, str):
             return ",".join(map(str, value)) or "none"
         return str(int(value) if isinstance(value, bool) else value)
 
-    given = [
+    given = [text(option) for option in spelled] + [
         text(f"{name.replace('_', '-')}={spell(value)}")
         for name, value in values.items()
         if value is not None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, wait
 from ctypes import POINTER, byref, c_char_p, c_size_t, c_uint32, c_uint64
 from typing import Any, SupportsIndex, Union
@@ -21,6 +21,7 @@ from ._library import (
 from ._recording import open_recordings
 from ._reports import Report, conclude, report_from
 
+Folders = Union[str, os.PathLike[str], Iterable[Union[str, os.PathLike[str]]]]
 Checks = Union[str, Iterable[str]]
 Extent = Union[SupportsIndex, Sequence[SupportsIndex]]
 
@@ -178,14 +179,22 @@ def load(
     raw: bool = False,
     name: str | None = None,
     device: Device | None = None,
+    defsym: Mapping[str, int] | None = None,
+    include: Folders = (),
 ) -> Module:
-    """Reads a code object, a bundle, a HIP program or assembly, from a path or from bytes.
+    """Reads a code object, a bundle, a HIP program, assembly or a listing, from a path or bytes.
 
     With `raw` it is bare instructions. `name` stands for it in messages. Without a `device`, it
-    gets one of its own.
+    gets one of its own. Assembly gets the symbols of `defsym`, and may include files from the
+    folders of `include`.
     """
     device = device or Device()
-    how = options(target=target, wave_size=wave_size, raw=raw, name=name)
+    folders = [include] if isinstance(include, (str, os.PathLike)) else include
+    how = options(
+        *(f"defsym={symbol}={value:d}" for symbol, value in (defsym or {}).items()),
+        *(f"include={os.fspath(folder)}" for folder in folders),
+        target=target, wave_size=wave_size, raw=raw, name=name,
+    )
     if isinstance(source, (bytes, bytearray, memoryview)):
         contents = bytes(source)
         handle = Handle("load_bytes", device._handle, contents, len(contents), how, keep=device)
@@ -196,8 +205,8 @@ def load(
 
 def load_assembly(
     source: str, target: str | None = None, *, wave_size: int | None = None,
-    device: Device | None = None,
+    device: Device | None = None, defsym: Mapping[str, int] | None = None, include: Folders = (),
 ) -> Module:
     """Assembles text with LLVM's llvm-mc. Without a kernel descriptor, it is one bare kernel."""
     return load(source.encode() + b"\n", target, wave_size=wave_size, name="<assembly>",
-                device=device)
+                device=device, defsym=defsym, include=include)

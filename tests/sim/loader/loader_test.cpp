@@ -157,9 +157,8 @@ TEST(CodeObject, OtherVersionsAndRuntimesAreRefusedByName) {
   const auto reading_with = [&](size_t offset, char byte) {
     return [=] { read_code_file(temporary_file(std::string(good).replace(offset, 1, 1, byte))); };
   };
-  EXPECT_THAT(reading_with(EI_ABIVERSION, 1), fails_with("has version 3"));
   EXPECT_THAT(reading_with(EI_ABIVERSION, 5), fails_with("has version 7"));
-  EXPECT_THAT(reading_with(EI_OSABI, 65), fails_with("PAL"));
+  EXPECT_THAT(reading_with(EI_OSABI, 67), fails_with("unknown runtime"));
   EXPECT_THAT(reading_with(offsetof(Elf64_Ehdr, e_flags), 1), fails_with("EF_AMDGPU_MACH 0x01"));
 }
 
