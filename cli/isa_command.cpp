@@ -26,11 +26,16 @@ std::string list_of(isa::ImplicitSet states, unsigned wave_size) {
 
 std::string hazards_text(const OperationFacts& facts) {
   if (facts.hazards.empty()) return {};
-  constexpr std::string_view kColumns = "  {:34}{:10}{}\n";
-  std::string text = '\n' + fmt::format(kColumns, "hazard rule", "as", "finds");
+  constexpr std::string_view kColumns = "  {:34}{:10}{:9}{}\n";
+  std::string text = '\n' + fmt::format(kColumns, "hazard rule", "as", "level", "finds");
   for (const auto& [rule, produces, consumes] : facts.hazards) {
     const std::string_view part = produces ? (consumes ? "both" : "producer") : "consumer";
-    text += fmt::format(kColumns, rule->id, part, rule->sentence());
+    text += fmt::format(kColumns, rule->id, part, rule->is_caution() ? "caution" : "finding",
+                        rule->sentence());
+    text += fmt::format(kColumns, "", "", "", rule->evidence.text());
+    for (const isa::hazards::Exemption& exemption : rule->exemptions) {
+      text += fmt::format(kColumns, "", "", "caution", fmt::format("if {}", exemption.reason));
+    }
   }
   return text;
 }

@@ -29,7 +29,14 @@ Json to_json(const OperationFacts& facts, unsigned wave_size) {
   }
   Json hazards = Json::array();
   for (const auto& [rule, produces, consumes] : facts.hazards) {
-    hazards.push_back({{"rule", rule->id}, {"producer", produces}, {"consumer", consumes}});
+    Json exemptions = Json::array();
+    for (const auto& exemption : rule->exemptions) exemptions.push_back(exemption.reason);
+    hazards.push_back({{"rule", rule->id},
+                       {"producer", produces},
+                       {"consumer", consumes},
+                       {"level", rule->is_caution() ? "caution" : "finding"},
+                       {"evidence", rule->evidence.text()},
+                       {"exemptions", std::move(exemptions)}});
   }
   return {{"kind", "instruction"},
           {"name", facts.mnemonic},

@@ -14,11 +14,11 @@ constexpr Sets kCdna2{gfx90a, gfx9_4};
 constexpr Sets kFromCdna2{gfx90a};
 constexpr Sets kFromCdna3{gfx9_4};
 
-constexpr std::string_view kManual2 = "CDNA2 ISA 7.2";
-constexpr std::string_view kManual3 = "CDNA3 ISA 7.5";
-constexpr std::string_view kManual3And4 = "CDNA3 ISA 7.5, LLVM checkMAIHazards90A";
-constexpr std::string_view kLlvmMatrix = "LLVM checkMAIHazards90A";
-constexpr std::string_view kLlvmOthers = "LLVM checkMAIVALUHazards";
+constexpr Evidence kManual2 = manual("CDNA2 ISA 7.2");
+constexpr Evidence kManual3 = manual("CDNA3 ISA 7.5");
+constexpr Evidence kManual3And4 = manual("CDNA3 ISA 7.5, LLVM checkMAIHazards90A");
+constexpr Evidence kManual2AndLlvm = manual("CDNA2 ISA 7.2, LLVM checkMAIHazards90A");
+constexpr Evidence kLlvmOnly = llvm_only("checkMAIVALUHazards");
 
 constexpr Roles kVector{vgpr, agpr};
 
@@ -32,14 +32,15 @@ std::vector<Rule> neighbour_rules(const Families& f, const OperationSet& dgemm) 
        .then = f.mfma,
        .needs = f.wait_states(4),
        .text = "an MFMA comes too soon after a VALU instruction wrote EXEC",
-       .source = kManual2},
+       .evidence = kManual2,
+       .exemptions = {f.rewritten_by_salu}},
       {.id = "valu-before-mfma",
        .targets = kFromCdna2,
        .first = writes(f.valu - f.mfma - f.dot, kVector),
        .then = reads(f.mfma, kVector),
        .needs = f.wait_states(2),
        .text = "an MFMA reads {} too soon after a VALU instruction wrote it",
-       .source = kManual2},
+       .evidence = kManual2},
       {.id = "dot-before-factor",
        .targets = kFromCdna2,
        .first = dot_result,
@@ -48,7 +49,7 @@ std::vector<Rule> neighbour_rules(const Families& f, const OperationSet& dgemm) 
        .needs = f.wait_states(3),
        .ended_by = dot_result,
        .text = "a dot product multiplies {} too soon after one of its kind wrote it",
-       .source = kManual3},
+       .evidence = kManual3},
       {.id = "dot-before-other",
        .targets = kFromCdna2,
        .first = dot_result,
@@ -57,14 +58,14 @@ std::vector<Rule> neighbour_rules(const Families& f, const OperationSet& dgemm) 
        .needs = f.wait_states(3),
        .ended_by = dot_result,
        .text = "another kind of instruction uses {} too soon after a dot product wrote it",
-       .source = kManual3},
+       .evidence = kManual3},
       {.id = "dgemm-before-fma-f64",
        .targets = kFromCdna2,
        .first = dgemm,
        .then = named("v_fma_f64 v_fmac_f64"),
        .needs = f.wait_states(2),
        .text = "an f64 multiply-add comes too soon after an f64 MFMA",
-       .source = kLlvmOthers},
+       .evidence = kLlvmOnly},
       {.id = "vgpr-dgemm-memory",
        .targets = kCdna2,
        .first = writes(f.valu - f.mfma, kVector),
@@ -73,7 +74,7 @@ std::vector<Rule> neighbour_rules(const Families& f, const OperationSet& dgemm) 
        .needs = f.wait_states(2),
        .text = "only an f64 MFMA lies between a VALU write of {} and the memory instruction that "
                "reads it",
-       .source = kLlvmOthers},
+       .evidence = erratum("LLVM checkMAIVALUHazards")},
   };
 }
 
@@ -84,6 +85,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
   const OperationSet xdl = narrow - sgemm;
   const OperationSet others = (f.valu - f.mfma) | f.memory;
   const Match result = writes(f.mfma, kVector);
+  const Exemption by_load =
+      for_consumer(writes(f.memory, kVector), "a load overwrites it, which the manual leaves out");
   return {
       // ---- Into the addend of another product
       {.id = "xdl-before-same-addend",
@@ -94,7 +97,7 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({2, 0, 0, 0}),
        .ended_by = result,
        .text = "an MFMA adds to {} too soon after a 2-pass XDL MFMA wrote it",
-       .source = kManual3},
+       .evidence = kManual3},
       {.id = "sgemm-before-same-addend",
        .targets = kFromCdna3,
        .first = writes(sgemm, kVector),
@@ -103,7 +106,7 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({2, 0, 0, 0}),
        .ended_by = result,
        .text = "an f32 MFMA adds to {} too soon after a 2-pass one wrote it",
-       .source = "CDNA4 ISA 7.6, LLVM checkMAIHazards90A"},
+       .evidence = manual("CDNA4 ISA 7.6, LLVM checkMAIHazards90A")},
       {.id = "dgemm-before-same-addend",
        .targets = kFromCdna2,
        .first = writes(dgemm, kVector),
@@ -112,7 +115,7 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({0, 4, 0, 0}),
        .ended_by = result,
        .text = "a 4x4x4 f64 MFMA adds to {} too soon after another wrote it",
-       .source = kManual3},
+       .evidence = kManual3},
       {.id = "mfma-before-addend",
        .targets = kCdna2,
        .first = writes(narrow, kVector),
@@ -121,7 +124,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({2, 0, 8, 16}),
        .ended_by = result,
        .text = "an MFMA adds to {} too soon after another wrote an overlapping tile",
-       .source = kLlvmMatrix},
+       .evidence = kManual2AndLlvm,
+       .exemptions = {queued_behind(narrow)}},
       {.id = "mfma-before-dgemm-addend",
        .targets = kCdna2,
        .first = writes(narrow, kVector),
@@ -130,7 +134,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({3, 0, 9, 17}),
        .ended_by = result,
        .text = "an f64 MFMA adds to {} too soon after another MFMA wrote an overlapping tile",
-       .source = kLlvmMatrix},
+       .evidence = kManual2AndLlvm,
+       .exemptions = {queued_behind(narrow)}},
       {.id = "xdl-before-xdl-addend",
        .targets = kFromCdna3,
        .first = writes(xdl, kVector),
@@ -139,7 +144,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({3, 5, 9, 17}).from(gfx950, {4, 6, 10, 18}),
        .ended_by = result,
        .text = "an XDL MFMA adds to {} too soon after another wrote an overlapping tile",
-       .source = kManual3And4},
+       .evidence = kManual3And4,
+       .exemptions = {queued_behind(xdl)}},
       {.id = "xdl-before-gemm-addend",
        .targets = kFromCdna3,
        .first = writes(xdl, kVector),
@@ -148,7 +154,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({3, 5, 9, 17}).from(gfx950, {3, 6, 10, 18}),
        .ended_by = result,
        .text = "an f32 or f64 MFMA adds to {} too soon after an XDL MFMA wrote an overlapping tile",
-       .source = kManual3And4},
+       .evidence = kManual3And4,
+       .exemptions = {queued_behind(xdl)}},
       {.id = "sgemm-before-gemm-addend",
        .targets = kFromCdna3,
        .first = writes(sgemm, kVector),
@@ -157,7 +164,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({2, 4, 8, 16}),
        .ended_by = result,
        .text = "an f32 or f64 MFMA adds to {} too soon after an f32 MFMA wrote an overlapping tile",
-       .source = kManual3},
+       .evidence = kManual3,
+       .exemptions = {queued_behind(sgemm)}},
       {.id = "sgemm-before-xdl-addend",
        .targets = {gfx9_4, gfx950},
        .first = writes(sgemm, kVector),
@@ -166,7 +174,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({2, 4, 8, 16}),
        .ended_by = result,
        .text = "an XDL MFMA adds to {} too soon after an f32 MFMA wrote an overlapping tile",
-       .source = kManual3},
+       .evidence = kManual3,
+       .exemptions = {queued_behind(sgemm)}},
       {.id = "dgemm-before-dgemm-addend",
        .targets = kFromCdna2,
        .first = writes(dgemm, kVector),
@@ -175,7 +184,7 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({0, 4, 9, 17}),
        .ended_by = result,
        .text = "an f64 MFMA adds to {} too soon after another wrote an overlapping tile",
-       .source = kManual3And4},
+       .evidence = kManual3And4},
       {.id = "dgemm-before-sgemm-addend",
        .targets = kFromCdna3,
        .first = writes(dgemm, kVector),
@@ -184,7 +193,7 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({0, 4, 9, 17}),
        .ended_by = result,
        .text = "an f32 MFMA adds to {} too soon after an f64 MFMA wrote an overlapping tile",
-       .source = kManual3And4},
+       .evidence = kManual3And4},
 
       // ---- Into a factor, or out of the matrix unit
       {.id = "xdl-result",
@@ -194,7 +203,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({5, 7, 11, 19}).from(gfx950, {5, 8, 12, 20}),
        .ended_by = result,
        .text = "{} is used before the MFMA that writes it has finished",
-       .source = "CDNA3 ISA 7.5, LLVM checkMAIVALUHazards"},
+       .evidence = manual("CDNA3 ISA 7.5, LLVM checkMAIVALUHazards"),
+       .exemptions = {by_load, queued_behind(xdl)}},
       {.id = "xdl-before-factor",
        .targets = kFromCdna2,
        .first = writes(xdl, kVector),
@@ -202,7 +212,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({5, 7, 11, 19}).from(gfx950, {5, 8, 12, 20}),
        .ended_by = result,
        .text = "an MFMA multiplies {} before the MFMA that writes it has finished",
-       .source = kManual3And4},
+       .evidence = kManual3And4,
+       .exemptions = {queued_behind(xdl)}},
       {.id = "sgemm-result",
        .targets = kFromCdna2,
        .first = writes(sgemm, kVector),
@@ -210,7 +221,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({5, 7, 11, 19}).from(gfx9_4, {4, 6, 10, 18}),
        .ended_by = result,
        .text = "{} is used before the f32 MFMA that writes it has finished",
-       .source = "CDNA3 ISA 7.5, LLVM checkMAIVALUHazards"},
+       .evidence = manual("CDNA3 ISA 7.5, LLVM checkMAIVALUHazards"),
+       .exemptions = {by_load, queued_behind(sgemm)}},
       {.id = "sgemm-before-factor",
        .targets = kFromCdna2,
        .first = writes(sgemm, kVector),
@@ -218,7 +230,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({5, 7, 11, 19}).from(gfx9_4, {4, 6, 10, 18}),
        .ended_by = result,
        .text = "an MFMA multiplies {} before the f32 MFMA that writes it has finished",
-       .source = kManual3And4},
+       .evidence = kManual3And4,
+       .exemptions = {queued_behind(sgemm)}},
       {.id = "dgemm-before-valu",
        .targets = kFromCdna2,
        .first = writes(dgemm, kVector),
@@ -226,7 +239,7 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({0, 6, 11, 19}),
        .ended_by = result,
        .text = "{} is read before the f64 MFMA that writes it has finished",
-       .source = "CDNA2 ISA 7.2, CDNA4 ISA 7.6"},
+       .evidence = manual("CDNA2 ISA 7.2, CDNA4 ISA 7.6")},
       {.id = "dgemm-before-memory",
        .targets = kFromCdna2,
        .first = writes(dgemm, kVector),
@@ -234,7 +247,7 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({0, 9, 18, 18}),
        .ended_by = result,
        .text = "a memory instruction reads {} before the f64 MFMA that writes it has finished",
-       .source = "CDNA4 ISA 7.6"},
+       .evidence = manual("CDNA4 ISA 7.6")},
       {.id = "dgemm-result-overwrite",
        .targets = kFromCdna2,
        .first = writes(dgemm, kVector),
@@ -242,7 +255,7 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({0, 6, 11, 19}),
        .ended_by = result,
        .text = "a VALU instruction overwrites {} before the f64 MFMA that writes it has finished",
-       .source = "CDNA2 ISA 7.2, CDNA4 ISA 7.6"},
+       .evidence = manual("CDNA2 ISA 7.2, CDNA4 ISA 7.6")},
       {.id = "dgemm-result-reload",
        .targets = kFromCdna2,
        .first = writes(dgemm, kVector),
@@ -250,7 +263,7 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({0, 6, 11, 11}),
        .ended_by = result,
        .text = "a load overwrites {} before the f64 MFMA that writes it has finished",
-       .source = kLlvmOthers},
+       .evidence = kLlvmOnly},
 
       // ---- Over an addend
       {.id = "xdl-addend-overwrite",
@@ -260,7 +273,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({1, 3, 7, 15}),
        .ended_by = reads(xdl, {addend}),
        .text = "{} is overwritten before the MFMA that adds to it has read it",
-       .source = kManual3},
+       .evidence = kManual3,
+       .exemptions = {by_load, queued_behind(xdl)}},
       {.id = "sgemm-addend-overwrite",
        .targets = kCdna2,
        .first = reads(sgemm, {addend}),
@@ -268,7 +282,8 @@ std::vector<Rule> result_rules(const Families& f, const OperationSet& dgemm) {
        .needs = f.wait_states({1, 3, 7, 15}),
        .ended_by = reads(narrow, {addend}),
        .text = "{} is overwritten before the f32 MFMA that adds to it has read it",
-       .source = kLlvmOthers},
+       .evidence = manual("CDNA2 ISA 7.2, LLVM checkMAIVALUHazards"),
+       .exemptions = {by_load, queued_behind(sgemm)}},
   };
 }
 

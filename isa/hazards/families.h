@@ -11,6 +11,25 @@ inline OperationSet named(std::string_view patterns) { return OperationSet::name
 OperationSet in(EnumSet<Unit> units);
 OperationSet flagged(OperationFlag flag);
 
+constexpr Evidence manual(std::string_view source) { return {Evidence::Kind::manual, source}; }
+constexpr Evidence measurement(std::string_view source) {
+  return {Evidence::Kind::measurement, source};
+}
+constexpr Evidence erratum(std::string_view source) { return {Evidence::Kind::erratum, source}; }
+constexpr Evidence llvm_only(std::string_view source) {
+  return {Evidence::Kind::llvm_only, source};
+}
+
+inline Exemption for_consumer(const Match& consumer, std::string_view reason) {
+  return {Exemption::Kind::consumer, consumer, reason};
+}
+
+/// A matrix unit runs one product at a time, yet the manuals promise each result a fixed time after
+/// its issue. So a product cannot issue while its unit is busy, and its wave stalls.
+inline Exemption queued_behind(const OperationSet& same_unit) {
+  return {Exemption::Kind::queued, same_unit, "the MFMAs in between hold the wave for long enough"};
+}
+
 struct Families {
   OperationSet all = OperationSet::where([](const Operation&) { return true; });
   OperationSet salu = in({Unit::salu, Unit::control});
@@ -33,6 +52,8 @@ struct Families {
   OperationSet permlane = named("v_permlane*");
   OperationSet lane_reads = named("v_readlane_b32 v_readfirstlane_b32");
   OperationSet lane_moves = lane_reads | named("v_writelane_b32");
+  /// DPP moves the second source of these, as AMD's and Mesa's engineers found (LLVM PR 216835).
+  OperationSet reversed_integer = named("v_*rev_*") - named("v_subrev_f* v_bfrev_b32");
   OperationSet with_carry_in = named("v_*_co_ci_u32 v_div_fmas_*");
   OperationSet into_one_byte =
       named("v_cvt_sr_bf8_f32 v_cvt_sr_fp8_f32 v_cvt_scalef32_sr_fp8_* v_cvt_scalef32_sr_bf8_*");
@@ -56,6 +77,12 @@ struct Families {
   Measure in_v_nops{"v_nop", v_nop, "v_nop"};
   Measure in_transcendentals{"transcendental", transcendental};
   Measure in_scalar_writes{"scalar write", writes(salu | valu, {Role::scalar, Role::scc})};
+
+  /// The hardware holds an SALU write until an earlier VALU write of the register has landed. The
+  /// consumer then reads the SALU's value, for which the manuals ask no wait.
+  Exemption rewritten_by_salu{Exemption::Kind::rewritten,
+                              writes(salu - named("s_cmov* s_movreld*"), {Role::scalar}),
+                              "an SALU instruction has replaced the value since"};
 
   Distance wait_states(Figure figure) const { return {&in_wait_states, figure}; }
   Distance valu_instructions(Figure figure) const { return {&in_valu, figure}; }

@@ -25,7 +25,7 @@ std::vector<Rule> gfx10_rules(const Families& f) {
                          f.counter_wait.when(finished)},
             .fix = "s_waitcnt_depctr depctr_vm_vsrc(0)",
             .text = text,
-            .source = "LLVM fixVMEMtoScalarWriteHazards"};
+            .evidence = erratum("LLVM fixVMEMtoScalarWriteHazards")};
   };
   const OperationSet not_flat = f.vmem - f.flat;
   const OperationSet stores = not_flat & named("*_store_* image_store");
@@ -39,7 +39,7 @@ std::vector<Rule> gfx10_rules(const Families& f) {
             .cured_by = {f.lds | not_flat, f.jumps, f.counter_wait.when(no_vscnt)},
             .fix = "s_waitcnt_vscnt null, 0x0",
             .text = text,
-            .source = "LLVM fixLdsBranchVmemWARHazard"};
+            .evidence = erratum("LLVM fixLdsBranchVmemWARHazard")};
   };
   const OperationSet sopp =
       named(
@@ -64,7 +64,7 @@ std::vector<Rule> gfx10_rules(const Families& f) {
        .fix = "s_mov_b32 null, 0",
        .text =
            "a VALU instruction overwrites {} while a scalar memory instruction may still read it",
-       .source = "LLVM fixSMEMtoVectorWriteHazards"},
+       .evidence = erratum("LLVM fixSMEMtoVectorWriteHazards")},
       {.id = "exec-overwrite",
        .targets = kGfx10_1,
        .first = reads(f.all - f.valu, {exec}),
@@ -75,7 +75,7 @@ std::vector<Rule> gfx10_rules(const Families& f) {
                     f.dependency_wait.when(no_sa_sdst)},
        .fix = "s_waitcnt_depctr depctr_sa_sdst(0)",
        .text = "a VALU instruction overwrites EXEC while another unit may still read it",
-       .source = "LLVM fixVcmpxExecWARHazard"},
+       .evidence = erratum("LLVM fixVcmpxExecWARHazard")},
       {.id = "cmpx-before-permlane",
        .targets = kGfx10_1,
        .first = named("v_cmpx_*"),
@@ -83,7 +83,7 @@ std::vector<Rule> gfx10_rules(const Families& f) {
        .cured_by = {f.valu - f.v_nop},
        .fix = "v_mov_b32 {0}, {0}",
        .text = "v_permlane is the first VALU instruction after v_cmpx; v_nop does not count",
-       .source = "RDNA1 ISA 6.10, LLVM fixVcmpxPermlaneHazards"},
+       .evidence = manual("RDNA1 ISA 6.10, LLVM fixVcmpxPermlaneHazards")},
       across_branch("lds-branch-vmem", f.lds, not_flat,
                     "a vector memory access may overtake an LDS access before a branch"),
       across_branch("vmem-branch-lds", not_flat, f.lds,
@@ -95,7 +95,7 @@ std::vector<Rule> gfx10_rules(const Families& f) {
        .needs = f.wait_states(1),
        .text =
            "a buffer access with bit 1 or 2 of its offset set follows a long NSA image instruction",
-       .source = "LLVM checkNSAtoVMEMHazard"},
+       .evidence = erratum("LLVM checkNSAtoVMEMHazard")},
       {.id = "float-atomic-before-denorm-mode",
        .targets = {gfx10, gfx11},
        .first = f.vmem & named("*_atomic_*_f32 *_atomic_*_f64 image_atomic_f*"),
@@ -103,7 +103,7 @@ std::vector<Rule> gfx10_rules(const Families& f) {
        .needs = f.wait_states(3),
        .cured_by = {f.valu, f.counter_wait},
        .text = "s_denorm_mode comes too soon after a floating-point atomic",
-       .source = "LLVM checkFPAtomicToDenormModeHazard"},
+       .evidence = llvm_only("checkFPAtomicToDenormModeHazard")},
   };
 }
 

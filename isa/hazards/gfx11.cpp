@@ -13,7 +13,7 @@ constexpr Sets kGfx11{gfx11, gfx12};
 constexpr Sets kWithLdsDirect{gfx11, gfx12_5};
 
 constexpr std::string_view kWaitForValu = "s_waitcnt_depctr depctr_va_vdst(0)";
-constexpr std::string_view kMaskWrite = "LLVM fixVALUMaskWriteHazard";
+constexpr Evidence kMaskWrite = erratum("LLVM fixVALUMaskWriteHazard");
 
 }  // namespace
 
@@ -33,7 +33,7 @@ std::vector<Rule> gfx11_rules(const Families& f) {
        .cured_by = {f.memory | f.exports | f.jumps, f.dependency_wait.when(no_va_vdst)},
        .fix = kWaitForValu,
        .text = "a VALU instruction reads {} too soon after a transcendental wrote it",
-       .source = "LLVM fixVALUTransUseHazard"},
+       .evidence = erratum("LLVM fixVALUTransUseHazard")},
       {.id = "partial-forwarding",
        .targets = kGfx11,
        .only_with = Setting::wave64,
@@ -48,7 +48,7 @@ std::vector<Rule> gfx11_rules(const Families& f) {
        .fix = kWaitForValu,
        .text = "a VALU instruction reads two fresh results, from before and after an SALU write of "
                "EXEC",
-       .source = "LLVM fixVALUPartialForwardingHazard"},
+       .evidence = erratum("LLVM fixVALUPartialForwardingHazard")},
       {.id = "mask-rewritten-by-salu",
        .targets = kGfx11,
        .only_with = Setting::wave64,
@@ -58,7 +58,7 @@ std::vector<Rule> gfx11_rules(const Families& f) {
        .cured_by = {f.dependency_wait.when(no_sa_sdst)},
        .fix = "s_waitcnt_depctr depctr_sa_sdst(0)",
        .text = "{} was a lane mask, and is read before the SALU's new value is sure to be there",
-       .source = kMaskWrite},
+       .evidence = kMaskWrite},
       {.id = "mask-rewritten-by-valu",
        .targets = kGfx11,
        .only_with = Setting::wave64,
@@ -69,7 +69,7 @@ std::vector<Rule> gfx11_rules(const Families& f) {
        .ended_by = reads(f.salu, {sgpr}),
        .fix = "s_waitcnt_depctr depctr_va_sdst(0)",
        .text = "{} was a lane mask, and is read before the VALU's new value is sure to be there",
-       .source = kMaskWrite},
+       .evidence = kMaskWrite},
       {.id = "vcc-mask-rewritten-by-valu",
        .targets = kGfx11,
        .only_with = Setting::wave64,
@@ -80,21 +80,21 @@ std::vector<Rule> gfx11_rules(const Families& f) {
        .ended_by = reads(f.salu, {vcc}),
        .fix = "s_waitcnt_depctr depctr_va_vcc(0)",
        .text = "VCC was a lane mask, and is read before the VALU's new value is sure to be there",
-       .source = kMaskWrite},
+       .evidence = kMaskWrite},
       {.id = "permlane-after-cmpx",
        .targets = {gfx11},
        .first = named("v_cmpx_*"),
        .then = f.permlane,
        .needs = f.valu_instructions(1),
        .text = "v_permlane is the first VALU instruction after v_cmpx",
-       .source = "RDNA3 ISA 7.2.8"},
+       .evidence = manual("RDNA3 ISA 7.2.8")},
       {.id = "wmma-before-factor",
        .targets = {gfx11},
        .first = writes(f.wmma, {vgpr}),
        .then = reads(f.wmma, {factor}),
        .needs = f.valu_instructions(1),
        .text = "a WMMA multiplies {}, which the VALU instruction just before it, a WMMA, writes",
-       .source = "RDNA3.5 ISA 7.9.1, RDNA4 ISA 7.12.1"},
+       .evidence = manual("RDNA3.5 ISA 7.9.1, RDNA4 ISA 7.12.1")},
 
       // ---- Parameter and direct loads take another path than the VALU's, and can overtake it
       {.id = "valu-before-lds-direct",
@@ -107,7 +107,7 @@ std::vector<Rule> gfx11_rules(const Families& f) {
        .fix = kWaitForValu,
        .text = "an LDS parameter or direct load overwrites {} while a VALU instruction may still "
                "use it",
-       .source = "RDNA3 ISA 12.2.1.2, LLVM fixLdsDirectVALUHazard"},
+       .evidence = manual("RDNA3 ISA 12.2.1.2, LLVM fixLdsDirectVALUHazard")},
       {.id = "transcendental-before-lds-direct",
        .targets = kWithLdsDirect,
        .first = touches(f.valu, {vgpr}),
@@ -118,7 +118,7 @@ std::vector<Rule> gfx11_rules(const Families& f) {
        .fix = kWaitForValu,
        .text = "an LDS parameter or direct load overwrites {} by a count that a transcendental "
                "puts out of order",
-       .source = "LLVM fixLdsDirectVALUHazard"},
+       .evidence = erratum("LLVM fixLdsDirectVALUHazard")},
       {.id = "memory-before-lds-direct",
        .targets = kWithLdsDirect,
        .first = touches(f.memory, {vgpr}),
@@ -128,7 +128,7 @@ std::vector<Rule> gfx11_rules(const Families& f) {
        .fix = "s_waitcnt_depctr depctr_vm_vsrc(0)",
        .text = "an LDS parameter or direct load overwrites {} while a memory instruction may still "
                "use it",
-       .source = "RDNA3 ISA 12.2.1.2"},
+       .evidence = manual("RDNA3 ISA 12.2.1.2")},
   };
 }
 

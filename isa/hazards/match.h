@@ -28,9 +28,10 @@ enum class Role : uint8_t {
   lane_mask,  // it has a bit for each lane
   carry_in,   // a lane mask too
   lane_select,
-  factor,  // A or B of a dot or matrix product, or the index of a sparse one
-  addend,  // of a matrix product
-  scale,   // likewise
+  dpp_source,  // the source that a DPP form takes from other lanes
+  factor,      // A or B of a dot or matrix product, or the index of a sparse one
+  addend,      // of a matrix product
+  scale,       // likewise
   address,
   data,          // what a store or an atomic supplies
   zero_flag,     // VCC or EXEC, read as VCCZ or EXECZ
@@ -47,6 +48,7 @@ enum class Condition : uint8_t {
   lds_direct,          // has that source
   wide_data,           // stores more than 64 bits, in a form that reads them late
   shifted_result,      // puts its result in a byte or half other than the lowest
+  partial_result,      // may write only some of its VGPR
   long_address,        // an image instruction of four words or more
   offset_bit_1_or_2,   // of a buffer instruction
   overwrites_address,  // its own

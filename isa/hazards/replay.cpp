@@ -12,6 +12,7 @@ std::vector<Rule> replay_rules(const Families& f) {
   struct Clause {
     Sets targets;
     OperationSet members;
+    Evidence evidence;
   };
   const auto in_clause = [&](const Clause& clause, std::string_view id, const Match& first,
                              const Match& then, std::string_view text) -> Rule {
@@ -23,10 +24,10 @@ std::vector<Rule> replay_rules(const Families& f) {
             .cured_by = {f.all - clause.members},
             .fix = "s_nop 0",
             .text = text,
-            .source = "Vega ISA 7.2.1, LLVM checkSoftClauseHazards"};
+            .evidence = clause.evidence};
   };
-  const Clause scalar_clause{{gfx8, gfx10_3}, f.smem};
-  const Clause vector_clause{{gfx8, gfx10}, f.vmem};
+  const Clause scalar_clause{{gfx8, gfx10_3}, f.smem, manual("Vega ISA 7.2.1")};
+  const Clause vector_clause{{gfx8, gfx10}, f.vmem, erratum("LLVM checkSoftClauseHazards")};
   const Match scalar_load = f.smem & named("s_*load_*");
   const Match vector_load = any(f.vmem_loads).unless(through_lds);
   return {

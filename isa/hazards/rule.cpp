@@ -48,6 +48,11 @@ Figure Distance::on(const Target& target) const {
   return found;
 }
 
+std::string Evidence::text() const {
+  constexpr std::array kKinds{"manual", "measurement", "erratum", "LLVM only"};
+  return fmt::format("{}: {}", kKinds.at(static_cast<size_t>(kind)), source);
+}
+
 std::string Rule::sentence(std::string_view register_name) const {
   return fmt::format(fmt::runtime(text), register_name);
 }

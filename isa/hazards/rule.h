@@ -75,6 +75,35 @@ struct Partner {
   uint8_t within;  // of the rule's measure
 };
 
+/// What a rule rests on.
+struct Evidence {
+  enum class Kind : uint8_t {
+    manual,
+    measurement,
+    erratum,    // in no manual, but AMD's engineers describe it as what the hardware does
+    llvm_only,  // LLVM waits, and gives no reason. Such a rule gives only cautions
+  };
+
+  /// Such as "manual: Vega ISA 4.5".
+  std::string text() const;
+
+  Kind kind;
+  std::string_view source;
+};
+
+/// A case that LLVM waits for, but that the rule's evidence does not cover. It is only a caution.
+struct Exemption {
+  enum class Kind : uint8_t {
+    consumer,   // the consumer fits `match`, through the operand in question
+    rewritten,  // instructions that fit `match` have written the registers since the producer
+    queued,  // instructions that fit `match` stalled for the producer's unit, for what is missing
+  };
+
+  Kind kind;
+  Match match;
+  std::string_view reason;  // a clause that can follow "although"
+};
+
 enum class Setting : uint8_t { any, wave64, xnack_on };
 
 struct Rule {
@@ -99,7 +128,11 @@ struct Rule {
 
   std::string_view fix;   // if not the measure's filler. {} is the consumer's first VGPR
   std::string_view text;  // {} is the register
-  std::string_view source;
+  Evidence evidence;
+  std::vector<Exemption> exemptions;
+
+  /// Whether it gives only cautions. Any other rule gives findings, apart from its exemptions.
+  bool is_caution() const { return evidence.kind == Evidence::Kind::llvm_only; }
 
   /// `text`, about the register of that name.
   std::string sentence(std::string_view register_name = "a register") const;

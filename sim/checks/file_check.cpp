@@ -157,8 +157,9 @@ class FileChecker {
       if (!is_kernel) name_function(diagnostic.consumer, job);
       if (!is_kernel && diagnostic.producer) name_function(*diagnostic.producer, job);
       const auto [entry, is_new] = reported_.try_emplace(
-          fmt::format("{}\n{}\n{}", site_of(*job.code, diagnostic.consumer),
-                      diagnostic.finding.rule, diagnostic.finding.instruction),
+          fmt::format("{}\n{}\n{}\n{}", site_of(*job.code, diagnostic.consumer),
+                      diagnostic.finding.rule, diagnostic.finding.instruction,
+                      adds_to_finding(diagnostic.finding)),
           report_.diagnostics.size());
       if (is_new) {
         report_.diagnostics.push_back(std::move(diagnostic));

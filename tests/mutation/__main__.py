@@ -56,7 +56,9 @@ def try_source(
 
 
 def print_table(heading: str, verdicts: list[Verdict], row_of: Callable[[Verdict], str]) -> None:
-    print(f"\n{heading:<24}{'mutants':>9}{'violations':>12}{'found':>7}{'cleared':>9}")
+    columns = "{:<24}{:>9}{:>12}{:>16}{:>9}{:>9}"
+    print()
+    print(columns.format(heading, "mutants", "violations", "with --strict", "cleared", "without"))
     rows = defaultdict(list)
     for verdict in verdicts:
         rows[row_of(verdict)].append(verdict)
@@ -64,7 +66,16 @@ def print_table(heading: str, verdicts: list[Verdict], row_of: Callable[[Verdict
         real = [verdict for verdict in row if verdict.judgement == VIOLATION]
         found = [verdict for verdict in real if verdict.rules]
         cleared = sum(verdict.cleared for verdict in found)
-        print(f"{name:<24}{len(row):>9}{len(real):>12}{len(found):>7}{cleared:>9}")
+        by_default = sum(not verdict.only_cautions for verdict in found)
+        print(columns.format(name, len(row), len(real), len(found), cleared, by_default))
+
+
+def print_cautions(real: list[Verdict]) -> None:
+    """Counts, by rule, the violations that only --strict fails."""
+    counts = Counter(", ".join(sorted(set(each.rules))) for each in real if each.only_cautions)
+    print(f"\n{'only a caution of':<48}{'violations':>12}")
+    for rules, count in counts.most_common():
+        print(f"{rules:<48}{count:>12}")
 
 
 def report(verdicts: list[Verdict], false_alarms: list[str], verbose: bool) -> bool:
@@ -81,6 +92,7 @@ def report(verdicts: list[Verdict], false_alarms: list[str], verbose: bool) -> b
 
     print_table("target", verdicts, lambda verdict: verdict.target)
     print_table("wait", verdicts, lambda verdict: verdict.mnemonic)
+    print_cautions(real)
     print(f"\n{'judgement':<24}{'mutants':>9}{'found':>12}")
     totals = Counter(verdict.judgement for verdict in verdicts)
     found = Counter(verdict.judgement for verdict in verdicts if verdict.rules)
@@ -88,7 +100,9 @@ def report(verdicts: list[Verdict], false_alarms: list[str], verbose: bool) -> b
         print(f"{judgement:<24}{totals[judgement]:>9}{found[judgement]:>12}")
     share = found[VIOLATION] / max(len(real), 1)
     rules = {rule for verdict in real for rule in verdict.rules}
-    print(f"\n{share:.2%} of the violations are found, by {len(rules)} rules")
+    by_default = share - sum(verdict.only_cautions for verdict in real) / max(len(real), 1)
+    print(f"\n{share:.2%} of the violations are found with --strict, by {len(rules)} rules")
+    print(f"{by_default:.2%} are found without it")
     return share >= LEAST_FOUND and not uncleared and not false_alarms
 
 

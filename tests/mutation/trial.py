@@ -23,7 +23,8 @@ MISCOMPILED = {
     ("memory.gfx950.w64", "load-into-lds"),
 }
 
-Findings = dict[str, list[dict[str, Any]]]  # by kernel
+# By kernel. Cautions are among them, as with --strict, and have `is_caution` set.
+Findings = dict[str, list[dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Verdict:
     mnemonic: str  # of the wait
     judgement: str  # VIOLATION, NOT_RESTORED or a cautious reason
     wanted: list[str]  # by LLVM
-    rules: list[str]  # that gfxsim names
+    rules: list[str]  # that gfxsim names, at either level
+    only_cautions: bool  # so that it passes without --strict
     cleared: bool  # nothing new is left once its fixes are in
 
 
@@ -45,9 +47,11 @@ def check(gfxsim: Path, module: Module, path: Path, assembly: str) -> Findings:
     if done.returncode not in (0, 1):
         raise ToolError(f"gfxsim ended with status {done.returncode}: {done.stderr[:1500]}")
     findings: Findings = defaultdict(list)
-    for finding in json.loads(done.stdout)["findings"]:
-        for kernel in finding["kernel"], *finding.get("other_kernels", []):
-            findings[kernel].append(finding)
+    report = json.loads(done.stdout)
+    for level in "findings", "cautions":
+        for finding in report.get(level, []):
+            for kernel in finding["kernel"], *finding.get("other_kernels", []):
+                findings[kernel].append(finding | {"is_caution": level == "cautions"})
     return findings
 
 
@@ -60,11 +64,11 @@ def with_fixes(assembly: str, findings: Findings) -> str:
     return "\n".join(rows)
 
 
-def new_rules(findings: Findings, mutant: Mutant) -> list[str]:
-    """Those that the mutant breaks where its original does not."""
+def new_findings(findings: Findings, mutant: Mutant) -> list[dict[str, Any]]:
+    """Those that the mutant has where its original does not."""
     key = itemgetter("rule", "instruction", "fix")
     old = set(map(key, findings[mutant.kernel]))
-    return [each["rule"] for each in findings[mutant.name] if key(each) not in old]
+    return [each for each in findings[mutant.name] if key(each) not in old]
 
 
 def run(
@@ -87,7 +91,10 @@ def run(
             judgement = caution.reason_for(mutant.function, module.target, demands) or VIOLATION
         lines = mutant.function.lines
         wanted = [f"{demand.what} before {lines[demand.consumer].opcode}" for demand in demands]
-        rules = new_rules(found, mutant)
+        new = new_findings(found, mutant)
+        rules = [each["rule"] for each in new]
+        only_cautions = bool(new) and all(each["is_caution"] for each in new)
+        cleared = not new_findings(left, mutant)
         subject = f"{module.name}.s {mutant.name}", module.target, mutant.wait.opcode.lower()
-        verdicts.append(Verdict(*subject, judgement, wanted, rules, not new_rules(left, mutant)))
+        verdicts.append(Verdict(*subject, judgement, wanted, rules, only_cautions, cleared))
     return verdicts, false_alarms

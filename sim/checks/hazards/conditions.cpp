@@ -38,6 +38,12 @@ bool shifts_result(const Instruction& instruction) {
           (instruction.field(Field::op_sel) & kOddByte) != 0);
 }
 
+bool has_partial_result(const Instruction& instruction) {
+  return shifts_result(instruction) || instruction.has(Field::dst_sel) ||
+         std::ranges::any_of(instruction.descriptor().results(), isa::is_16_bit,
+                             &isa::Parameter::type);
+}
+
 bool reads_lds_direct(const Instruction& instruction) {
   return instruction.source_count() != 0 && instruction.source(0).is(isa::Special::lds_direct);
 }
@@ -104,6 +110,7 @@ bool holds(const Site& site, Condition condition, const Model& model) {
     case Condition::lds_direct: return reads_lds_direct(instruction);
     case Condition::wide_data: return has_wide_data(site);
     case Condition::shifted_result: return shifts_result(instruction);
+    case Condition::partial_result: return has_partial_result(instruction);
     case Condition::long_address: return instruction.words().size() >= 4;
     case Condition::offset_bit_1_or_2: return (instruction.field(Field::offset) & 0b110) != 0;
     case Condition::overwrites_address: return overwrites_address(site.footprint);

@@ -37,6 +37,12 @@ class Matcher {
            match.operations.contains(operation()) && fields_fit(site_, match, model_);
   }
 
+  /// Whether it fits, and by that operand if the match asks for one. `use` is from find_operand.
+  bool fits_through(const Match& match, const RegisterUse* use) const {
+    const auto is_it = [&](const RegisterUse& other) { return &other == use; };
+    return (!match.has_operands() || find_operand(match, is_it) != nullptr) && fits(match);
+  }
+
   /// The rules of `among` in which the instruction matches that part.
   RuleSet plays(Part part, RuleSet among) const {
     RuleSet found = 0;

@@ -1,5 +1,6 @@
 #include "sim/checks/hazards/model.h"
 
+#include <algorithm>
 #include <limits>
 #include <stdexcept>
 
@@ -16,7 +17,17 @@ std::span<const Match> counted_by(const std::optional<isa::hazards::Distance>& d
   return distance ? any_in(distance->measure->counted) : std::span<const Match>();
 }
 
+std::span<const Match> exempted_by(const Rule& rule, Exemption::Kind kind) {
+  const Exemption* exemption = exemption_of(rule, kind);
+  return exemption != nullptr ? std::span(&exemption->match, 1) : std::span<const Match>();
+}
+
 }  // namespace
+
+const Exemption* exemption_of(const Rule& rule, Exemption::Kind kind) {
+  const auto found = std::ranges::find(rule.exemptions, kind, &Exemption::kind);
+  return found != rule.exemptions.end() ? &*found : nullptr;
+}
 
 std::span<const Match> matches_of(const Rule& rule, Part part) {
   switch (part) {
@@ -28,6 +39,8 @@ std::span<const Match> matches_of(const Rule& rule, Part part) {
     case Part::cure: return rule.cured_by;
     case Part::end: return any_in(rule.ended_by);
     case Part::counted: return counted_by(rule.needs);
+    case Part::rewrite: return exempted_by(rule, Exemption::Kind::rewritten);
+    case Part::queue: return exempted_by(rule, Exemption::Kind::queued);
     case Part::also_counted: break;
   }
   return counted_by(rule.or_needs);

@@ -11,6 +11,7 @@
 
 namespace gfxsim::sim::hazards {
 
+using isa::hazards::Exemption;
 using isa::hazards::Match;
 using isa::hazards::Rule;
 
@@ -24,11 +25,25 @@ void for_each_rule(RuleSet rules, auto visit) {
 }
 
 /// The places in a rule at which it describes an instruction.
-enum class Part : uint8_t { first, via, partner, then, cure, end, counted, also_counted };
-inline constexpr unsigned kPartCount = static_cast<unsigned>(Part::also_counted) + 1;
+enum class Part : uint8_t {
+  first,
+  via,
+  partner,
+  then,
+  cure,
+  end,
+  counted,
+  also_counted,
+  rewrite,
+  queue
+};
+inline constexpr unsigned kPartCount = static_cast<unsigned>(Part::queue) + 1;
 
 /// None where the rule has no such part, and several only for its cures.
 std::span<const Match> matches_of(const Rule& rule, Part part);
+
+/// The rule's first of that kind, or null.
+const Exemption* exemption_of(const Rule& rule, Exemption::Kind kind);
 
 /// The rules of one target, indexed by operation.
 class Model {

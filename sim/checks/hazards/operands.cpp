@@ -33,6 +33,11 @@ bool is_mask(const isa::Operation& operation, Field field, Role way) {
   });
 }
 
+bool is_dpp_source(const isa::Operation& operation, Field field) {
+  return field == Field::src0 ||
+         (field == Field::src1 && families().reversed_integer.contains(operation));
+}
+
 }  // namespace
 
 Roles roles_of(Register number) {
@@ -83,6 +88,7 @@ void Operands::add(const isa::Operation& operation, const RegisterUse& use, Role
   const Roles file = roles_of(use.first);
   Roles roles = Roles{way} | file | roles_of(operation, use.field, way, file);
   if (use.way != RegisterUse::Way::implicit) roles.insert(named_operand);
+  if (is_dpp_source(operation, use.field)) roles.insert(dpp_source);
   if (way == written && use.overlaps(kScratchBaseSgprs)) roles.insert(scratch_base);
   push(use, roles);
 }

@@ -6,6 +6,20 @@
 
 namespace gfxsim::sim::hazards {
 
+void Hazard::elapse(unsigned count) {
+  present += count;
+  busy -= std::min<unsigned>(busy, count);
+}
+
+void Hazard::join(const Hazard& other) {
+  Hazard worse = other.shortfall() > shortfall() ? other : *this;
+  worse.also_present = std::min(also_present, other.also_present);
+  worse.assumed = worse.shortfall() - std::max(assumed_shortfall(), other.assumed_shortfall());
+  worse.stalled = worse.shortfall() - std::max(stalled_shortfall(), other.stalled_shortfall());
+  worse.busy = std::min(busy, other.busy);
+  *this = worse;
+}
+
 bool Pending::add(const Hazard& hazard) {
   const auto place = std::ranges::lower_bound(hazards_, hazard.key, {}, &Hazard::key);
   if (place == hazards_.end() || place->key != hazard.key) {
@@ -13,12 +27,9 @@ bool Pending::add(const Hazard& hazard) {
     rules_ |= only(hazard.key.rule);
     return true;
   }
-  const bool is_worse = hazard.shortfall() > place->shortfall();
-  const bool is_nearer = hazard.also_present < place->also_present;
-  const uint16_t also_present = std::min(hazard.also_present, place->also_present);
-  if (is_worse) *place = hazard;
-  place->also_present = also_present;
-  return is_worse || is_nearer;
+  const Hazard before = *place;
+  place->join(hazard);
+  return *place != before;
 }
 
 void Pending::sort() {

@@ -12,7 +12,8 @@
 
 namespace gfxsim::sim::hazards {
 
-/// An operand of a producer. It has no registers where the rule cares for none.
+/// An operand of a producer, as RegisterFile numbers it. It has no registers where the rule cares
+/// for none.
 struct Tuple {
   static Tuple of(const RegisterUse& use) { return {use.first, use.count, use.part}; }
 
@@ -48,6 +49,7 @@ struct Hazard {
     Tuple tuple;
     uint16_t operation = 0;  // the producer's, if the rule's relation asks
     uint32_t ended = 0;      // a bit for each register of the tuple that is free again
+    uint32_t rewritten = 0;  // likewise, for each that has been given a harmless value
     Tuple partner;
 
     friend auto operator<=>(const Key&, const Key&) = default;
@@ -59,7 +61,23 @@ struct Hazard {
   uint8_t present = 0;
   uint16_t also_present = 0;  // in the measure of the rule's `or_needs`
 
+  /// What the fixes of earlier cautions would add to `present`. It counts only against further
+  /// cautions, since nobody has to make those fixes.
+  uint16_t assumed = 0;
+
+  uint8_t busy = 0;     // wait states until the producer's matrix unit takes another product
+  uint8_t stalled = 0;  // wait states beyond `present`, which later products spent waiting for it
+
   int shortfall() const { return needed - present; }
+  int assumed_shortfall() const { return shortfall() - assumed; }
+  int stalled_shortfall() const { return shortfall() - stalled; }
+
+  /// Counts wait states, or instructions of the rule's measure, that are really there.
+  void elapse(unsigned count);
+
+  /// Becomes the worse of the two, in each respect.
+  void join(const Hazard& other);
+
   friend bool operator==(const Hazard&, const Hazard&) = default;
 };
 

@@ -14,7 +14,7 @@ namespace {
 std::string shared_registers(const Violation& violation) {
   RegisterUse shared = violation.registers;
   const Tuple& tuple = violation.hazard.key.tuple;
-  if (tuple.count != 0) {
+  if (tuple.shared_bits(shared) != 0) {
     const unsigned end = std::min<unsigned>(shared.end(), tuple.first + tuple.count);
     shared.first = std::max(shared.first, tuple.first);
     shared.count = end - shared.first;
@@ -55,6 +55,10 @@ Finding describe(const Violation& violation, const Rule& rule, const Site& consu
                   .waits = Waits{.needed = hazard.needed, .present = hazard.present}};
   if (rule.needs && rule.needs->measure->counted) {
     finding.message += fmt::format(" (counting {}s)", rule.needs->measure->unit);
+  }
+  if (!violation.excuse.empty()) {
+    finding.level = Level::caution;
+    finding.message += fmt::format(", although {}", violation.excuse);
   }
   if (hazard.producer != Hazard::kEntry) {
     finding.producer = Producer{.place = {.offset = hazard.producer}};

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/analysis/register_file.h"
 #include "sim/analysis/site.h"
 #include "sim/checks/hazards/pending.h"
 #include "sim/loader/kernel.h"
@@ -18,17 +19,20 @@ class WaitStatesCheck {
 
   WaitStatesCheck(const isa::Target& target, const KernelDescriptor& kernel)
       : model_(&hazards::Model::of(target)),
-        rules_(model_->rules_for(kernel.wave_size, kernel.xnack_on)) {}
+        rules_(model_->rules_for(kernel.wave_size, kernel.xnack_on)),
+        file_(target, kernel) {}
 
   /// Drops the rules that have no consumer in the graph. Most kernels are left with a few.
   void narrow_to(const FlowGraph& graph);
 
-  /// Goes on as if each fix were there, so that one missing wait is one finding.
+  /// Goes on as if each fix were there, so that one missing wait is one finding. The fix of a
+  /// caution spares only later cautions.
   void advance(State& state, const Site& site, std::vector<Finding>& findings) const;
 
  private:
   const hazards::Model* model_;
   hazards::RuleSet rules_;
+  RegisterFile file_;
 };
 
 }  // namespace gfxsim::sim

@@ -42,6 +42,7 @@ void expect_findings(const WaitCase& test, const Gpu& gpu, auto findings_in) {
             std::vector{fmt::format("{}@{}<-{}", test.rule, offsets.at(test.consumer),
                                     offsets.at(test.producer))});
   EXPECT_EQ(found.front().fix, test.fix);
+  EXPECT_EQ(found.front().level, test.level);
 }
 
 }  // namespace
@@ -52,6 +53,10 @@ WaitCase::WaitCase(const std::string& heading) : title(heading) {
   for (std::string word; words >> word;) {
     if (word == "static") {
       runs = false;
+      continue;
+    }
+    if (word == "caution") {
+      level = sim::Level::caution;
       continue;
     }
     const std::string target = word.substr(0, word.find('/'));

@@ -10,13 +10,13 @@
 
 /// Cases of a missing wait, read from a text file. Each starts with
 ///
-///     RULE TARGET[/64]... [static]: what it shows
+///     RULE TARGET[/64]... [static] [caution]: what it shows
 ///
 /// and goes on with indented assembly. Lines that start with `+` are missing waits. Without them
 /// there is one finding of RULE at the next instruction, with them as its fix and the line that
 /// starts with `>` as its producer; with them there is none. So a case without any shows legal
-/// code. Each is checked, and also run unless it is `static`. It runs with no lane active. `N *
-/// LINE` repeats a line.
+/// code. With `caution`, the finding has that level. Each is checked, and also run unless it is
+/// `static`. It runs with no lane active. `N * LINE` repeats a line.
 namespace gfxsim::test {
 
 struct WaitCase {
@@ -28,6 +28,7 @@ struct WaitCase {
   std::string rule;
   std::vector<Gpu> gpus;
   bool runs = true;
+  sim::Level level = sim::Level::finding;
   std::string broken = "s_mov_b64 exec, 0\n";
   std::string mended = broken;
   std::string fix;

@@ -76,6 +76,83 @@ TEST(WaitStates, TheStartOfAWaveIsAProducerWithoutAnOffset) {
             Strings{"busy-getreg@0"});
 }
 
+/// Each as "LEVEL RULE@OFFSET: FIX". A run has to give the same as a check.
+Strings verdicts(const std::string& body, const std::string& target) {
+  const auto texts = [](const std::vector<sim::Finding>& findings) {
+    Strings all;
+    for (const sim::Finding& finding : findings) {
+      all.push_back(fmt::format("{} {}@{}: {}",
+                                finding.level == sim::Level::caution ? "caution" : "finding",
+                                finding.rule, finding.place.offset, finding.fix));
+    }
+    std::ranges::sort(all);
+    return all;
+  };
+  const std::string assembly = "s_mov_b64 exec, 0\n" + body;
+  const Strings checked = texts(check_assembly(assembly, {target}, kWaitStates).findings);
+  EXPECT_EQ(texts(run_assembly(assembly, {target}, kWaitStates).findings), checked);
+  return checked;
+}
+
+TEST(WaitStates, TheFixOfACautionHidesNoFinding) {
+  EXPECT_EQ(
+      verdicts(R"(
+      v_cmp_lt_u32 vcc, v0, v1
+      v_cndmask_b32 v1, v2, v3, vcc
+      v_mov_b32 v4, vcc_lo)",
+               "gfx942"),
+      (Strings{"caution sgpr-before-valu@8: s_nop 1", "finding sgpr-before-valu@12: s_nop 0"}));
+  EXPECT_EQ(
+      verdicts(R"(
+      v_cmpx_lt_u32 vcc, v0, v1
+      flat_load_dword v1, v[2:3]
+      v_mov_b32_dpp v4, v5 row_shr:1)",
+               "gfx900"),
+      (Strings{"caution sgpr-before-vmem@8: s_nop 4", "finding exec-before-dpp@16: s_nop 3"}));
+}
+
+TEST(WaitStates, AFindingAsksForWhatItNeedsAndACautionForTheRest) {
+  EXPECT_EQ(
+      verdicts(R"(
+      v_readfirstlane_b32 s8, v0
+      s_nop 1
+      v_cmpx_lt_u32 vcc, v0, v1
+      buffer_load_dword v1, off, s[4:7], s8)",
+               "gfx900"),
+      (Strings{"caution sgpr-before-vmem@16: s_nop 2", "finding sgpr-before-vmem@16: s_nop 1"}));
+}
+
+TEST(WaitStates, OneMissingWaitIsOneCaution) {
+  EXPECT_EQ(verdicts(R"(
+      v_cmpx_lt_u32 vcc, v0, v1
+      flat_load_dword v4, v[2:3]
+      flat_load_dword v5, v[2:3])",
+                     "gfx900"),
+            Strings{"caution sgpr-before-vmem@8: s_nop 4"});
+}
+
+TEST(WaitStates, ACautionSaysWhyItIsOne) {
+  const auto found = check_assembly(R"(
+      v_mov_b32 v2, 1
+      v_add_f32_dpp v1, v0, v2 row_shr:1)",
+                                    {"gfx900"}, kWaitStates)
+                         .findings;
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].message,
+            "a DPP instruction reads v2 too soon after a VALU instruction wrote it, although DPP "
+            "does not move that operand");
+}
+
+TEST(WaitStates, AnAgprIsAlsoTheVgprPastTheAccumulationOffset) {
+  const std::string assembly = R"(
+      v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], 0
+      v_mov_b32 v4, v65)";
+  const auto found = check_with_agprs_from(64, assembly, kWaitStates);
+  ASSERT_EQ(summaries(found), Strings{"xdl-result@8<-0"});
+  EXPECT_EQ(found[0].message, "v65 is used before the MFMA that writes it has finished");
+  EXPECT_TRUE(check_with_agprs_from(68, assembly, kWaitStates).empty());
+}
+
 Strings parts_of(std::string_view mnemonic, std::string_view target) {
   const decoder::Decoder decoder(isa::target_named(target), 64);
   Strings parts;
@@ -148,12 +225,20 @@ std::string needs_of(const Rule& rule) {
   return fmt::to_string(fmt::join(ways, ", or "));
 }
 
+std::string level_of(const Rule& rule) {
+  if (rule.is_caution()) return "caution";
+  Strings reasons;
+  for (const auto& exemption : rule.exemptions) reasons.emplace_back(exemption.reason);
+  return reasons.empty() ? "finding"
+                         : fmt::format("finding; a caution if {}", fmt::join(reasons, ", or if "));
+}
+
 TEST(WaitStates, TheManualHasTheTable) {
-  std::string table = "| rule | targets | finds that | needs | source |\n";
-  table += "| --- | --- | --- | --- | --- |\n";
+  std::string table = "| rule | targets | finds that | needs | level | evidence |\n";
+  table += "| --- | --- | --- | --- | --- | --- |\n";
   for (const Rule& rule : isa::hazards::rules()) {
-    table += fmt::format("| `{}` | {} | {} | {} | {} |\n", rule.id, where_of(rule), rule.sentence(),
-                         needs_of(rule), rule.source);
+    table += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", rule.id, where_of(rule),
+                         rule.sentence(), needs_of(rule), level_of(rule), rule.evidence.text());
   }
   EXPECT_NE(read_file(GFXSIM_WAIT_STATES_PAGE).find('\n' + table + '\n'), std::string::npos)
       << "The page should have:\n"
