@@ -39,9 +39,9 @@ std::string_view without_margin(std::string_view text) {
 template <class Number>
 std::optional<Number> hexadecimal(std::string_view digits) {
   Number number = 0;
-  const char* end = digits.data() + digits.size();
-  const auto result = std::from_chars(digits.data(), end, number, 16);
-  return result.ec == std::errc() && result.ptr == end ? std::optional(number) : std::nullopt;
+  const auto result = std::from_chars(digits.begin(), digits.end(), number, 16);
+  return result.ec == std::errc() && result.ptr == digits.end() ? std::optional(number)
+                                                                : std::nullopt;
 }
 
 /// What follows `mark`, if the text holds that.

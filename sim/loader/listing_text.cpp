@@ -140,9 +140,8 @@ class ListingParser {
 
   void repeat_last(std::string_view digits, unsigned number) {
     uint32_t times = 0;
-    const char* end = digits.data() + digits.size();
-    const auto result = std::from_chars(digits.data(), end, times);
-    if (result.ec != std::errc() || result.ptr != end) {
+    const auto result = std::from_chars(digits.begin(), digits.end(), times);
+    if (result.ec != std::errc() || result.ptr != digits.end()) {
       throw InputError("line {} has no valid number of repeats", number);
     }
     if (passage_.empty()) return;  // the paste starts after the instruction

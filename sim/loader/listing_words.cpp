@@ -90,15 +90,15 @@ class LineAssembler {
     if (code.sections.empty()) return;
     const Bytes bytes = code.sections.front().bytes;
     // An operand that llvm-mc takes for an undefined symbol is a mistake, and has no encoding.
-    std::vector<uint64_t> unresolved;
-    for (const Relocation& relocation : code.relocations) unresolved.push_back(relocation.address);
+    const std::vector<Relocation>& unresolved = code.relocations;
     for (auto symbol = code.symbols.begin(); symbol != code.symbols.end(); ++symbol) {
       const size_t index = number_after("line", symbol->name);
       if (index >= batch.size()) continue;
       Line& line = batch[index]->second;
       const uint64_t end = symbol + 1 != code.symbols.end() ? symbol[1].address : bytes.size();
-      const auto next = std::ranges::lower_bound(unresolved, symbol->address);
-      if (next != unresolved.end() && *next < end) {
+      const auto next =
+          std::ranges::lower_bound(unresolved, symbol->address, {}, &Relocation::address);
+      if (next != unresolved.end() && next->address < end) {
         line.complaint = "it names a symbol that has no value";
         continue;
       }
