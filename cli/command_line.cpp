@@ -169,6 +169,8 @@ void add_run_options(CLI::App& command, sim::RunOptions& options) {
              fmt::format("The most that a wave may run (default {}; 0 for no limit)",
                          options.max_instructions),
              number_into(options.max_instructions));
+  command.add_flag("--keep-going", options.keeps_going,
+                   "Report a bad address as a finding, and go on");
 }
 
 void add_recording(CLI::App& command, sim::RecordingOptions& options) {

@@ -139,6 +139,7 @@ sim::RunOptions run_options(const Options& options) {
   sim::RunOptions run{.threads = options.threads(), .exact_loads = options.flag("exact-loads")};
   if (const auto checks = options.text("check")) run.checks = sim::parse_checks(*checks);
   if (const auto engine = options.text("engine")) run.engine = sim::parse_engine(*engine);
+  run.keeps_going = options.flag("keep-going");
   run.max_instructions = options.number("max-instructions").value_or(run.max_instructions);
   return run;
 }
@@ -201,8 +202,9 @@ gfxsim_status gfxsim_run(gfxsim_launch* launch, unsigned dimensions, const uint6
                          const gfxsim_report** report) {
   clear_outputs(report);
   return with_launch(launch, [&](Launch& self) {
-    const Options given(options, {"check", "engine", "threads", "max-instructions", "dynamic-lds",
-                                  "stack", "global-offset", "global", "exact-loads", "labels"});
+    const Options given(options,
+                        {"check", "engine", "threads", "max-instructions", "dynamic-lds", "stack",
+                         "global-offset", "global", "exact-loads", "keep-going", "labels"});
     sim::RunOptions how = run_options(given);
     how.cancel = &self.cancelled;
     std::unique_lock<std::mutex> turn;

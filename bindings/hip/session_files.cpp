@@ -16,6 +16,7 @@ std::string pack_settings(const Settings& settings, const std::filesystem::path&
                            {"engine", settings.run.engine},
                            {"threads", settings.run.threads},
                            {"max_instructions", settings.run.max_instructions},
+                           {"keeps_going", settings.run.keeps_going},
                            {"trace", settings.recording.trace.has_value()},
                            {"trace_filter", settings.recording.trace_filter.terms()},
                            {"profile", settings.recording.profile.has_value()},
@@ -32,6 +33,7 @@ Settings unpack_settings(std::string_view text) {
                             .threads = json.at("threads"),
                             .max_instructions = json.at("max_instructions"),
                             .checks = sim::parse_checks(json.at("checks").get<std::string>())}};
+  settings.run.keeps_going = json.at("keeps_going");
   const std::string target = json.at("target");
   if (!target.empty()) settings.target = sim::TargetId::parse(target);
   if (json.at("trace")) settings.recording.trace = directory / kTraceFile;

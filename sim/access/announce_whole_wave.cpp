@@ -1,5 +1,6 @@
 // Events for accesses whose lanes all reach one space, which is nearly all of them.
 
+#include "sim/access/lds_range.h"
 #include "sim/access/linear_buffer.h"
 #include "sim/access/whole_wave.h"
 
@@ -8,6 +9,15 @@ namespace {
 
 using isa::AddressSpace;
 
+bool is_all_in_lds(const Wave& wave, const ir::Access& access, const WaveAddresses& from) {
+  const uint32_t limit = lds_limit(wave, access);
+  if (limit < access.bytes) return false;
+  const U32 added = static_cast<uint32_t>(from.base + from.offset);
+  const U32 last = limit - access.bytes;
+  const auto fits = [&](U32 low) { return low + added <= last; };
+  return (from.lanes & ~lanes_where(from.lows, wave.lanes(), fits)) == 0;
+}
+
 /// False if the lanes need the general way.
 bool tell_whole_wave(Wave& wave, const ir::Access& access, const WaveAddresses& from,
                      const Announcer& announcer) {
@@ -15,6 +25,10 @@ bool tell_whole_wave(Wave& wave, const ir::Access& access, const WaveAddresses& 
   event.lanes = from.lanes;
   if (event.lanes == 0) return true;
   if (from.in_gds) return false;
+  // Only the general way can leave out the lanes that reach nothing.
+  if (from.space == AddressSpace::lds ? !is_all_in_lds(wave, access, from)
+                                      : wave.group->keeps_going)
+    return false;
 
   const uint32_t* const lows = from.lows;
   const uint32_t* const highs = from.highs;

@@ -95,9 +95,14 @@ void Announcer::tell_lane_by_lane(Wave& wave, const ir::Access& access) const {
   const std::span pieces = placement.pieces();
   for (unsigned i = 0; i < pieces.size(); ++i) {
     AccessEvent part = pieces.size() > 1 ? word_of(event, i) : event;
-    part.lanes = pieces[i].lanes;
+    part.lanes = pieces[i].lanes & ~placement.cut_lanes();
     part.addresses = pieces[i].addresses.data();
     tell_piece(wave, part, placement);
+    for_each_lane(placement.cut_lanes() & pieces[i].lanes, [&](unsigned lane) {
+      part.lanes = uint64_t{1} << lane;
+      part.bytes = placement.bytes_of(lane);
+      tell_piece(wave, part, placement);
+    });
   }
 }
 

@@ -41,7 +41,9 @@ struct Payload {
 
 /// Some lanes of a wave are about to touch `bytes` adjacent bytes each. An instruction has one for
 /// each of its addresses and spaces, and for each dword where a lane's dwords lie apart or are not
-/// all in range. Bounds have not been checked yet, so the access may still fault.
+/// all in range. It leaves out what reads zero or is dropped: what is out of the range of a buffer,
+/// an image or LDS, and a bad address in a launch that keeps going. In any other launch, the access
+/// may still fault.
 struct AccessEvent {
   const ir::Access* access;
   isa::AccessKind kind;  // the access's, unless that is a tile, which has events of each kind

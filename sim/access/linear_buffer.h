@@ -75,10 +75,11 @@ inline std::optional<WaveAddresses> linear_addresses(const Wave& wave, const ir:
   return std::nullopt;
 }
 
-/// Gives zeros to the active lanes that are not among `in_range`, in the rows from `first`.
-inline void clear_lanes_out_of_range(Wave& wave, const ir::Access& access, Slot first,
-                                     uint64_t in_range) {
-  const uint64_t outside = wave.exec() & ~in_range;
+/// Gives zeros as their results to the lanes that take part and are not among `in_range`.
+inline void clear_lanes_out_of_range(Wave& wave, const ir::Access& access, uint64_t in_range) {
+  if (access.kind != isa::AccessKind::load && !(access.atomic && access.atomic->result)) return;
+  const Slot first = access.atomic ? *access.atomic->result : access.data;
+  const uint64_t outside = wave.lane_mask(access.mask) & ~in_range;
   for (unsigned lane = 0; outside != 0 && lane < wave.lanes(); lane += primitive::kStripLanes) {
     const Bit cleared(primitive::expand_mask(outside >> (lane & 32), lane & 31));
     for (unsigned word = 0; 4 * word < access.bytes; ++word) {

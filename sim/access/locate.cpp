@@ -19,22 +19,20 @@ bool fits(const Request& request, uint64_t base, uint64_t size) {
   return request.address - base < size && request.address + request.bytes <= end;
 }
 
-void check_local(const Request& request, uint64_t size, std::string_view space,
-                 std::string_view owner) {
-  if (fits(request, 0, size)) return;
-  const auto as_signed = static_cast<int32_t>(request.address);
-  const std::string whole = fmt::format("the {}'s {} bytes of {}", owner, size, space);
-  if (as_signed < 0) {
-    address_fault(request, space,
-                  fmt::format("{} bytes before the start of {}", -int64_t{as_signed}, whole));
-  }
-  address_fault(
-      request, space,
-      fmt::format("{} bytes past the end of {}", request.address + request.bytes - size, whole));
+/// Faults, unless the request is a trial. `why()` is called only for the message.
+std::byte* refuse(const Request& request, std::string_view space, auto why) {
+  if (request.is_trial) return nullptr;
+  address_fault(request, space, why());
 }
 
 Location locate_in_lane(const Wave& owner, unsigned lane, const Request& request) {
-  check_local(request, owner.group->scratch_bytes, "scratch", "work-item");
+  const uint64_t size = owner.group->scratch_bytes;
+  if (!fits(request, 0, size)) {
+    return Location::at(refuse(request, "scratch", [&] {
+      return describe_local_miss(request, size,
+                                 fmt::format("the work-item's {} bytes of scratch", size));
+    }));
+  }
   const unsigned stride = 4 * owner.lanes();
   const unsigned skew = request.address % 4;
   owner.group->note_scratch_use(request.address + request.bytes);
@@ -45,9 +43,10 @@ std::byte* locate_in_backing(const Wave& wave, const Request& request) {
   const uint64_t offset = request.address - scratch_backing(wave);
   const uint64_t size = align_up(wave.group->scratch_bytes, 4) * wave.lanes();
   if (offset >= size || offset + request.bytes > size) {
-    address_fault(request, "",
-                  fmt::format("outside the wave's {} bytes of scratch, which start at {:#x}", size,
-                              scratch_backing(wave)));
+    return refuse(request, "", [&] {
+      return fmt::format("outside the wave's {} bytes of scratch, which start at {:#x}", size,
+                         scratch_backing(wave));
+    });
   }
   wave.group->note_scratch_use(4 * divide_up(offset + request.bytes, 4 * wave.lanes()));
   return wave.scratch + offset;
@@ -55,36 +54,42 @@ std::byte* locate_in_backing(const Wave& wave, const Request& request) {
 
 }  // namespace
 
-void address_fault(const Request& request, std::string_view space, std::string_view why) {
+std::string describe_request(const Request& request, std::string_view space, std::string_view why) {
   const char* what = request.kind == AccessKind::load    ? "load from"
                      : request.kind == AccessKind::store ? "store to"
                                                          : "atomic at";
-  throw WaveFault{FaultKind::address,
-                  fmt::format("a {}-byte {} {}{}address {:#x} is {}", request.bytes, what, space,
-                              space.empty() ? "" : " ", request.address, why),
-                  request.lane};
+  return fmt::format("a {}-byte {} {}{}address {:#x} is {}", request.bytes, what, space,
+                     space.empty() ? "" : " ", request.address, why);
 }
 
-void require_alignment(const Request& request) {
-  if (request.address % request.bytes != 0) address_fault(request, "", "not aligned to its size");
+std::string describe_local_miss(const Request& request, uint64_t size, std::string_view whole) {
+  const auto as_signed = static_cast<int32_t>(request.address);
+  if (as_signed < 0)
+    return fmt::format("{} bytes before the start of {}", -int64_t{as_signed}, whole);
+  return fmt::format("{} bytes past the end of {}", request.address + request.bytes - size, whole);
+}
+
+void address_fault(const Request& request, std::string_view space, std::string_view why) {
+  throw WaveFault{FaultKind::address, describe_request(request, space, why), request.lane};
+}
+
+bool require_alignment(const Request& request) {
+  if (request.address % request.bytes == 0) return true;
+  refuse(request, "", [] { return "not aligned to its size"; });
+  return false;
 }
 
 std::byte* locate_global_slowly(const Wave& wave, const Region& region, const Request& request) {
   if (is_scratch_backing(request.address)) return locate_in_backing(wave, request);
-  const uint64_t offset = request.address - region.base;
   if (!fits(request, region.base, region.size)) {
-    const Memory& memory = wave.group->regions.memory();
-    address_fault(request, "", memory.describe_miss(request.address, request.bytes));
+    return refuse(request, "", [&] {
+      return wave.group->regions.memory().describe_miss(request.address, request.bytes);
+    });
   }
-  if (request.kind != AccessKind::load && !region.writable) {
-    address_fault(request, "", fmt::format("in {}, which is read-only", region.name));
-  }
-  return region.host + offset;
-}
-
-std::byte* locate_lds_slowly(const Wave& wave, const Request& request) {
-  check_local(request, wave.group->lds.size(), "LDS", "workgroup");
-  return wave.group->lds.data() + request.address;
+  if (request.kind != AccessKind::load && !region.writable)
+    return refuse(request, "",
+                  [&] { return fmt::format("in {}, which is read-only", region.name); });
+  return region.host + (request.address - region.base);
 }
 
 std::byte* locate_gds(const Wave& wave, const Request& request, uint32_t share) {
@@ -92,17 +97,17 @@ std::byte* locate_gds(const Wave& wave, const Request& request, uint32_t share) 
   const uint64_t base = gds_base(share);
   const uint64_t size = share & 0xffff;
   const uint64_t end = request.address + request.bytes;
-  if (end > size) {
-    address_fault(request, "GDS", fmt::format("past the {} bytes that M0 allows", size));
-  }
+  if (end > size)
+    return refuse(request, "GDS",
+                  [&] { return fmt::format("past the {} bytes that M0 allows", size); });
   if (base + end > gds.size()) {
-    address_fault(
-        request, "GDS",
-        fmt::format("past the end of its {} bytes, from M0's base {:#x}", gds.size(), base));
+    return refuse(request, "GDS", [&] {
+      return fmt::format("past the end of its {} bytes, from M0's base {:#x}", gds.size(), base);
+    });
   }
-  if (request.kind == AccessKind::atomic && base % request.bytes != 0) {
-    address_fault(request, "GDS", fmt::format("not aligned, from M0's base {:#x}", base));
-  }
+  if (request.kind == AccessKind::atomic && base % request.bytes != 0)
+    return refuse(request, "GDS",
+                  [&] { return fmt::format("not aligned, from M0's base {:#x}", base); });
   return gds.data() + base + request.address;
 }
 
@@ -120,7 +125,7 @@ Location locate_global_scratch(const Wave& wave, const Request& request) {
                     request.lane};
   }
   if (address.wave() >= wave.group->waves.size() || address.lane() >= wave.lanes())
-    address_fault(request, "flat", "in the scratch of no work-item");
+    return Location::at(refuse(request, "flat", [] { return "in the scratch of no work-item"; }));
   Request own = request;
   own.address = address.offset();
   return locate_in_lane(wave.group->waves[address.wave()], address.lane(), own);

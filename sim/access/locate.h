@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "isa/operation.h"
 #include "sim/state/workgroup.h"
 
 /// The one door from guest addresses to host memory. Each function checks, and throws a WaveFault.
+/// LDS has a range check in place of faults, which is in lds_range.h.
 namespace gfxsim::sim {
 
 struct Request {
@@ -16,6 +18,7 @@ struct Request {
   isa::AccessKind kind;
   unsigned site = 0;  // for the RegionCache
   std::optional<unsigned> lane;
+  bool is_trial = false;  // a bad address then gives null, and no fault
 };
 
 /// Where one lane's bytes are. In scratch its dwords lie apart, between those of the other lanes.
@@ -32,7 +35,6 @@ struct Location {
 };
 
 std::byte* locate_global_slowly(const Wave& wave, const Region& region, const Request& request);
-std::byte* locate_lds_slowly(const Wave& wave, const Request& request);
 
 inline std::byte* locate_global(const Wave& wave, const Request& request) {
   const Region& region = wave.group->regions.find(request.site, request.address);
@@ -44,25 +46,24 @@ inline std::byte* locate_global(const Wave& wave, const Request& request) {
   return locate_global_slowly(wave, region, request);
 }
 
-/// The address is 32 bits wide, here and in scratch.
-inline std::byte* locate_lds(const Wave& wave, const Request& request) {
-  if (request.address + request.bytes <= wave.group->lds.size()) [[likely]] {
-    return wave.group->lds.data() + request.address;
-  }
-  return locate_lds_slowly(wave, request);
-}
-
 /// `share` is as in M0: the base in its upper half, and the size in its lower.
 std::byte* locate_gds(const Wave& wave, const Request& request, uint32_t share);
 inline uint64_t gds_base(uint32_t share) { return share >> 16 & ~3U; }
 
+/// The address is 32 bits wide.
 Location locate_scratch(const Wave& wave, const Request& request);
 
 /// The address is a GlobalScratchAddress.
 Location locate_global_scratch(const Wave& wave, const Request& request);
 
-/// Faults if the address is no multiple of the size.
-void require_alignment(const Request& request);
+/// Faults if the address is no multiple of the size. A trial gives false instead.
+bool require_alignment(const Request& request);
+
+/// "a 4-byte load from SPACE address 0x100 is WHY"
+std::string describe_request(const Request& request, std::string_view space, std::string_view why);
+
+/// Where a 32-bit address lies that does not fit in `size` bytes: "4 bytes past the end of WHOLE".
+std::string describe_local_miss(const Request& request, uint64_t size, std::string_view whole);
 
 [[noreturn]] void address_fault(const Request& request, std::string_view space,
                                 std::string_view why);

@@ -3,34 +3,23 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <fmt/format.h>
-
+#include "sim/access/bounds_reporter.h"
 #include "sim/access/buffer.h"
 #include "sim/access/image.h"
+#include "sim/access/lds_range.h"
 #include "sim/state/fault.h"
 
 namespace gfxsim::sim {
-namespace {
-
-/// Calls `visit` with the request of each lane of an access that has a LaneAddress.
-void for_each_request(const Wave& wave, const ir::Access& access, auto visit) {
-  const WaveAddresses addresses = WaveAddresses::of(wave, access);
-  for_each_lane(addresses.lanes, [&](unsigned lane) {
-    const uint64_t sum = addresses.start(lane) + addresses.offset;
-    visit(Request{addresses.is_local() ? static_cast<uint32_t>(sum) : sum, access.bytes,
-                  access.kind, access.site, lane});
-  });
-}
-
-}  // namespace
 
 Placement::Placement(const Wave& wave, const ir::Access& access) : wave_(wave), access_(access) {
   std::visit([this](const auto& address) { place(address); }, access.address);
+  if (wave.group->keeps_going) drop_bad_addresses();
 }
 
 Placement::Placement(const Wave& wave, const ir::Access& access, const WaveAddresses& addresses)
     : wave_(wave), access_(access) {
   place(addresses);
+  if (wave.group->keeps_going) drop_bad_addresses();
 }
 
 /// `address_of(lane)` gives nothing for a lane that is out of range.
@@ -60,6 +49,45 @@ void Placement::place(const WaveAddresses& addresses) {
     const uint64_t sum = start + addresses.offset;
     return is_wide ? sum : static_cast<uint32_t>(sum);
   });
+  check_lds_range(addresses);
+}
+
+/// Only the first `bytes` of the lane's part of the piece are in range, which may be none.
+void Placement::cut(Piece& piece, unsigned lane, unsigned bytes) {
+  if (bytes == 0) {
+    piece.lanes &= ~(uint64_t{1} << lane);
+  } else {
+    cut_lanes_ |= uint64_t{1} << lane;
+    cut_bytes_[lane] = bytes;
+  }
+}
+
+void Placement::check_lds_range(const WaveAddresses& addresses) {
+  Piece& piece = pieces_[0];
+  uint64_t outside = 0;
+  for_each_lane(lanes_in(Space::lds), [&](unsigned lane) {
+    const unsigned bytes = lds_bytes_in_range(wave_, access_, piece.addresses[lane]);
+    if (bytes == bytes_) return;
+    outside |= uint64_t{1} << lane;
+    cut(piece, lane, bytes);
+  });
+  if (outside != 0) outside_lds_.emplace(addresses).lanes = outside;
+}
+
+/// A plain load or store keeps the dwords that come before its first bad one.
+void Placement::drop_bad_addresses() {
+  for (Piece& piece : std::span(pieces_.data(), piece_count_)) {
+    for_each_lane(piece.lanes, [&](unsigned lane) {
+      const Request whole = request_of(piece, lane);
+      Request trial = whole;
+      trial.is_trial = true;
+      while (trial.bytes != 0 && locate(trial).first == nullptr)
+        trial.bytes = is_checked_whole(access_) ? 0 : (trial.bytes - 1) / 4 * 4;
+      if (trial.bytes == whole.bytes) return;
+      if (!first_bad_ || whole.lane < first_bad_->lane) first_bad_ = whole;
+      cut(piece, lane, trial.bytes);
+    });
+  }
 }
 
 void Placement::place(const ir::LaneAddress& /*address*/) {
@@ -124,32 +152,45 @@ uint64_t Placement::local_address(Space space, unsigned lane) const {
   return ScratchAddress{flat.wave() * wave_.lanes() + flat.lane(), flat.offset()}.bits();
 }
 
-Location Placement::locate(const Piece& piece, unsigned lane) const {
-  Request request{piece.addresses[lane], piece_bytes(), access_.kind, access_.site, lane};
+Request Placement::request_of(const Piece& piece, unsigned lane) const {
+  Request request{piece.addresses[lane], is_cut(lane) ? cut_bytes_[lane] : piece_bytes(),
+                  access_.kind, access_.site, lane};
   if (access_.data_form() == ir::DataForm::scalars) request.lane.reset();
+  return request;
+}
+
+Location Placement::locate(const Request& request) const {
   const Location location = [&]() -> Location {
-    switch (space_of(lane)) {
+    switch (space_of(request.lane.value_or(0))) {
       case Space::global: return Location::at(locate_global(wave_, request));
-      case Space::lds: return Location::at(locate_lds(wave_, request));
+      case Space::lds: return Location::at(wave_.group->lds.data() + request.address);
       case Space::gds: return Location::at(locate_gds(wave_, request, wave_.frame[slot::kM0]));
       default:
         return (has_global_scratch_ ? locate_global_scratch : locate_scratch)(wave_, request);
     }
   }();
-  if (access_.atomic) require_alignment(request);
-  return location;
+  return !access_.atomic || require_alignment(request) ? location : Location::at(nullptr);
+}
+
+Location Placement::locate(const Piece& piece, unsigned lane) const {
+  return locate(request_of(piece, lane));
+}
+
+void Placement::report_misses() const {
+  if (outside_lds_) wave_.group->bounds->outside_lds(wave_, access_, *outside_lds_);
+  if (const auto& request = first_bad_)
+    wave_.group->bounds->bad_address(wave_, access_, [&] { locate(*request); });
 }
 
 void require_alignment(const Wave& wave, const ir::Access& access) {
-  for_each_request(wave, access, [](const Request& request) { require_alignment(request); });
-}
-
-void enforce_m0_limit(const Wave& wave, const ir::Access& access, uint32_t limit) {
-  for_each_request(wave, access, [&](const Request& request) {
-    if (request.address + request.bytes <= limit) return;
-    address_fault(request, "LDS",
-                  fmt::format("past the {} bytes that M0 allows; set M0 to -1 first", limit));
-  });
+  const WaveAddresses addresses = WaveAddresses::of(wave, access);
+  for (uint64_t lanes = addresses.lanes; lanes != 0; lanes &= lanes - 1) {
+    const unsigned lane = std::countr_zero(lanes);
+    const Request request{addresses.start(lane) + addresses.offset, access.bytes, access.kind,
+                          access.site, lane};
+    if (request.address % request.bytes != 0)
+      return fault_or_report(wave, access, [&] { require_alignment(request); });
+  }
 }
 
 }  // namespace gfxsim::sim

@@ -12,7 +12,8 @@
 namespace gfxsim::sim {
 
 /// Where each lane of one execution of an access goes, whatever forms its addresses. Events and the
-/// general way of moving bytes both start from this. Nothing has been checked against memory yet.
+/// general way of moving bytes both start from this. Only in a launch that keeps going have the
+/// addresses been checked against memory, and the bad ones then count as out of range.
 class Placement {
  public:
   /// Some bytes of each lane that are in range, or out of it, together.
@@ -31,6 +32,11 @@ class Placement {
   /// How many each lane moves: a texel's, or as many of a scalar access's as are in range.
   unsigned bytes() const { return bytes_; }
 
+  /// The lanes whose first bytes are in range and whose last are not, and how many such a lane
+  /// moves.
+  uint64_t cut_lanes() const { return cut_lanes_; }
+  unsigned bytes_of(unsigned lane) const { return is_cut(lane) ? cut_bytes_[lane] : bytes_; }
+
   /// There is one, or one for each dword where a buffer checks those apart.
   std::span<const Piece> pieces() const { return {pieces_.data(), piece_count_}; }
   unsigned piece_bytes() const { return piece_count_ > 1 ? 4 : bytes_; }
@@ -46,6 +52,9 @@ class Placement {
   /// The host's bytes for a lane that is in range. Throws a WaveFault if there are none.
   Location locate(const Piece& piece, unsigned lane) const;
 
+  /// Tells the workgroup's BoundsReporter of the lanes that have missed LDS or memory.
+  void report_misses() const;
+
  private:
   void place(const WaveAddresses& addresses);
   void place(const ir::LaneAddress& address);
@@ -54,7 +63,13 @@ class Placement {
   void place(const ir::TexelAddress& address);
   void place(const ir::TileAddress& address);
   void add_piece(auto address_of);
+  void check_lds_range(const WaveAddresses& addresses);
+  void drop_bad_addresses();
+  void cut(Piece& piece, unsigned lane, unsigned bytes);
+  bool is_cut(unsigned lane) const { return (cut_lanes_ >> lane & 1) != 0; }
   Space space_of(unsigned lane) const;
+  Request request_of(const Piece& piece, unsigned lane) const;
+  Location locate(const Request& request) const;
 
   const Wave& wave_;
   const ir::Access& access_;
@@ -65,12 +80,13 @@ class Placement {
   std::array<uint64_t, 4> lanes_in_{~uint64_t{0}};  // by Space
   bool has_global_scratch_ = false;
   std::optional<TexelFormat> format_;
+  uint64_t cut_lanes_ = 0;
+  std::array<uint8_t, 64> cut_bytes_;
+  std::optional<WaveAddresses> outside_lds_;  // with only the lanes that are
+  std::optional<Request> first_bad_;
 };
 
-/// Faults for the first lane whose address is no multiple of the size.
+/// The first lane whose address is no multiple of the size has a bad address.
 void require_alignment(const Wave& wave, const ir::Access& access);
-
-/// Before GFX9, M0 says how much of LDS an instruction may reach. Faults for a lane beyond that.
-void enforce_m0_limit(const Wave& wave, const ir::Access& access, uint32_t limit);
 
 }  // namespace gfxsim::sim

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "sim/access/bit_range.h"
+#include "sim/access/bounds_reporter.h"
 #include "sim/access/locate.h"
 #include "sim/access/updates.h"
 #include "sim/state/fault.h"
@@ -48,7 +50,7 @@ constexpr DescriptorBits kGlobalIncrement = kStrides[2];
 constexpr DescriptorBits kLastIteration = kTileSizes[3];
 constexpr unsigned kIndexBits = 256;
 
-// Many times any LDS. Iterations that overlap there could otherwise move 20 GB in one instruction.
+// Many times any LDS. It bounds the work of one instruction, which the range of LDS does not.
 constexpr uint64_t kMostMebibytes = 4;
 
 constexpr uint32_t kZeroWord = 0;
@@ -71,6 +73,10 @@ TensorDescriptor read_tensor_descriptor(const Wave& wave, const ir::TileAddress&
   return descriptor;
 }
 
+void copy_and_clear_rest(std::span<const std::byte> from, std::span<std::byte> to) {
+  std::fill(std::ranges::copy(from, to.begin()).out, to.end(), std::byte{});
+}
+
 /// Goes through a tile, and either copies its pieces or, with an announcer, only tells of them.
 class TileMover {
  public:
@@ -90,6 +96,11 @@ class TileMover {
 
   void run() const {
     if (read(kCount) == 0) return;
+    if (row_bytes_ != 0 && rows_ > (kMostMebibytes << 20) / row_bytes_) {
+      throw WaveFault{
+          FaultKind::unsupported_instruction,
+          fmt::format("a tensor descriptor's tile has more than {} MiB", kMostMebibytes)};
+    }
     const uint64_t last = iterates_ ? read(kLastIteration) : 0;
     for (uint64_t i = 0; i <= last && row_bytes_ != 0; ++i) {
       if (i * rows_ * row_bytes_ >= kMostMebibytes << 20) {
@@ -171,10 +182,30 @@ class TileMover {
     }
   }
 
+  /// In a launch that keeps going, a row ends before its first bad byte.
   std::span<std::byte> locate_row(uint64_t address, uint64_t elements) const {
     if (elements == 0) return {};
     const Request request{address, static_cast<unsigned>(elements * element_bytes_), access_.kind};
-    return {locate_global(wave_, request), request.bytes};
+    Request trial = request;
+    trial.is_trial = wave_.group->keeps_going;
+    if (std::byte* const host = locate_global(wave_, trial)) return {host, request.bytes};
+
+    if (moves() && !std::exchange(has_missed_memory_, true))
+      wave_.group->bounds->bad_address(wave_, access_, [&] { locate_global(wave_, request); });
+    const Region& region = wave_.group->regions.find(request.site, address);
+    if (region.size == 0 || (access_.kind != AccessKind::load && !region.writable)) return {};
+    return region.bytes().subspan(address - region.base);
+  }
+
+  /// As many of those bytes as are in range.
+  std::span<std::byte> in_lds(uint64_t address, size_t bytes, AccessKind kind) const {
+    const std::span<std::byte> lds = wave_.group->lds;
+    const std::span<std::byte> rest = lds.subspan(std::min(address, lds.size()));
+    if (bytes <= rest.size()) return rest.first(bytes);
+    if (moves() && !std::exchange(has_missed_lds_, true))
+      wave_.group->bounds->outside_lds(wave_, access_,
+                                       Request{address, static_cast<unsigned>(bytes), kind});
+    return rest;
   }
 
   /// `position` counts the tile's bytes before this row, without padding. Zeros follow `memory`.
@@ -185,34 +216,36 @@ class TileMover {
       const auto bytes =
           static_cast<unsigned>(std::min(end - position, interval - position % interval));
       const uint64_t address = lds + position + position / interval * padding;
-      std::byte* const to = locate_lds(wave_, {address, bytes, AccessKind::store});
-      const auto piece = memory.first(std::min<size_t>(bytes, memory.size()));
+      const std::span<std::byte> to = in_lds(address, bytes, AccessKind::store);
+      const auto piece = memory.first(std::min(to.size(), memory.size()));
       announce(AccessKind::store, Space::lds, address, piece.size(), {piece.data()});
-      announce(AccessKind::store, Space::lds, address + piece.size(), bytes - piece.size(), kZeros);
-      if (moves()) std::fill(std::ranges::copy(piece, to).out, to + bytes, std::byte{});
-      memory = memory.subspan(piece.size());
+      announce(AccessKind::store, Space::lds, address + piece.size(), to.size() - piece.size(),
+               kZeros);
+      if (moves()) copy_and_clear_rest(piece, to);
+      memory = memory.subspan(std::min<size_t>(bytes, memory.size()));
       position += bytes;
     }
   }
 
-  /// Even a row that is dropped must start in LDS, which bounds the work that a descriptor can ask.
   void store_row(std::span<std::byte> memory, uint64_t address, uint64_t lds) const {
-    const Request request{lds, static_cast<unsigned>(memory.size()), AccessKind::load};
-    const std::byte* const from = locate_lds(wave_, request);
-    announce(AccessKind::load, Space::lds, lds, memory.size());
-    announce(AccessKind::store, Space::global, address, memory.size(), {from});
-    if (moves()) std::copy_n(from, memory.size(), memory.begin());
+    const std::span<const std::byte> from = in_lds(lds, memory.size(), AccessKind::load);
+    announce(AccessKind::load, Space::lds, lds, from.size());
+    announce(AccessKind::store, Space::global, address, from.size(), {from.data()});
+    announce(AccessKind::store, Space::global, address + from.size(), memory.size() - from.size(),
+             kZeros);
+    if (moves()) copy_and_clear_rest(from, memory);
   }
 
   void arrive() const {
     uint64_t barrier = 0;
-    std::byte* const host =
-        locate_lds(wave_, {8 * read(kBarrierAddress), sizeof barrier, AccessKind::atomic});
+    const std::span<std::byte> host =
+        in_lds(8 * read(kBarrierAddress), sizeof barrier, AccessKind::atomic);
+    if (host.size() != sizeof barrier) return;
     announce(AccessKind::atomic, Space::lds, 8 * read(kBarrierAddress), sizeof barrier);
     if (!moves()) return;
-    std::memcpy(&barrier, host, sizeof barrier);
+    std::memcpy(&barrier, host.data(), sizeof barrier);
     barrier = arrive_at_barrier(barrier, 1);
-    std::memcpy(host, &barrier, sizeof barrier);
+    std::memcpy(host.data(), &barrier, sizeof barrier);
   }
 
   Wave& wave_;
@@ -225,6 +258,8 @@ class TileMover {
   std::array<Dimension, kRank> dimensions_;
   uint64_t row_bytes_;
   uint64_t rows_ = 1;
+  mutable bool has_missed_lds_ = false;  // an instruction reports each kind of miss once
+  mutable bool has_missed_memory_ = false;
 };
 
 }  // namespace

@@ -69,6 +69,7 @@ class LaneByLane {
         *location++ = is_in_range ? placement.locate(piece, lane) : Location::at(nullptr);
       }
     });
+    placement.report_misses();
   }
 
   void run() const {
@@ -85,13 +86,14 @@ class LaneByLane {
     const unsigned count = std::min<unsigned>(access_.bytes, 4);
     const bool is_split = placement_.pieces().size() > 1;
     for_each_lane(placement_.lanes(), [&](unsigned lane) {
+      const unsigned bytes = placement_.bytes_of(lane);
       for (unsigned word = 0; 4 * word < access_.bytes; ++word) {
         uint32_t& value = wave_.frame[access_.data + word * stride + lane];
         const Location& location = locations_[lane][is_split ? word : 0];
         const unsigned first = is_split ? 0 : 4 * word;
-        const bool is_in_range = location.first != nullptr && 4 * word < placement_.bytes();
+        const bool is_in_range = location.first != nullptr && 4 * word < bytes;
         if (access_.kind == isa::AccessKind::store) {
-          if (is_in_range) write_word(location, first, count, value);
+          if (is_in_range) write_word(location, first, std::min(count, bytes - 4 * word), value);
         } else {
           value = is_in_range ? read_word(location, first, count) : 0;
           if (count < 4) value = extend(access_, value);

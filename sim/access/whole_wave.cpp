@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 
+#include "sim/access/bounds_reporter.h"
 #include "sim/access/linear_buffer.h"
 #include "sim/access/locate.h"
 #include "sim/access/scatter.h"
@@ -185,31 +186,53 @@ bool try_whole_wave(Wave& wave, const ir::Access& access, const WaveAddresses& a
   return addresses.lanes == 0 || try_whole_wave<kKind, false>(wave, access, addresses);
 }
 
+/// Does an access for the lanes in `in_range`, and gives the others zeros.
+template <isa::AccessKind kKind>
+void access_in_range(Wave& wave, const ir::Access& access, const WaveAddresses& in_range) {
+  if (!try_whole_wave<kKind>(wave, access, in_range)) return transfer(wave, access, in_range);
+  if (kKind != isa::AccessKind::store) clear_lanes_out_of_range(wave, access, in_range.lanes);
+}
+
+/// Some kernels mask lanes in their inner loop, by giving them an address that is outside LDS.
+template <isa::AccessKind kKind>
+[[gnu::noinline]] void access_masked_lds(Wave& wave, const ir::Access& access) {
+  WaveAddresses inside = WaveAddresses::of(wave, access);
+  const U32 added = static_cast<uint32_t>(inside.base + inside.offset);
+  const U32 limit = lds_limit(wave, access);
+  WaveAddresses outside = inside;
+  inside.lanes &=
+      lanes_where(inside.lows, wave.lanes(), [&](U32 low) { return low + added < limit; });
+  outside.lanes &= ~inside.lanes;
+  if (outside.lanes != 0) wave.group->bounds->outside_lds(wave, access, outside);
+  access_in_range<kKind>(wave, access, inside);
+}
+
 // These are not inlined, so that the handlers keep nothing on the stack and end in a jump.
 
 template <isa::AccessKind kKind>
 [[gnu::noinline, gnu::flatten]] void access_by_lane(Wave& wave, const ir::Access& access) {
   const WaveAddresses addresses = WaveAddresses::of(wave, access);
-  if (!try_whole_wave<kKind>(wave, access, addresses)) transfer(wave, access, addresses);
+  if (try_whole_wave<kKind>(wave, access, addresses)) return;
+  const bool is_lds = addresses.space == isa::AddressSpace::lds && !addresses.in_gds;
+  is_lds ? access_masked_lds<kKind>(wave, access) : transfer(wave, access, addresses);
 }
 
 template <isa::AccessKind kKind>
 [[gnu::noinline, gnu::flatten]] void access_buffer(Wave& wave, const ir::Access& access) {
   LaneSums sums;
   const std::optional<WaveAddresses> addresses = linear_addresses(wave, access, sums);
-  if (!addresses) return transfer(wave, access);
-  if (!try_whole_wave<kKind>(wave, access, *addresses)) return transfer(wave, access, *addresses);
-  if (kKind == isa::AccessKind::load)
-    clear_lanes_out_of_range(wave, access, access.data, addresses->lanes);
-  if (kKind == isa::AccessKind::atomic && access.atomic->result)
-    clear_lanes_out_of_range(wave, access, *access.atomic->result, addresses->lanes);
+  addresses ? access_in_range<kKind>(wave, access, *addresses) : transfer(wave, access);
 }
 
 [[gnu::noinline, gnu::flatten]] void load_scalars(Wave& wave, const ir::Access& access) {
   const ir::ScalarAddress& address = *access.address_if<ir::ScalarAddress>();
   const uint64_t sum = wave.pair(address.base) + scalar_offset(wave, address);
-  const std::byte* from =
-      locate_global(wave, {sum & ~uint64_t{3}, access.bytes, isa::AccessKind::load, access.site});
+  const std::byte* from = locate_global(wave, {.address = sum & ~uint64_t{3},
+                                               .bytes = access.bytes,
+                                               .kind = isa::AccessKind::load,
+                                               .site = access.site,
+                                               .is_trial = true});
+  if (from == nullptr) return transfer(wave, access);
   // Dword by dword, because an atomic load is the same instruction.
   for (unsigned i = 0; i < access.bytes / 4U; ++i)
     std::memcpy(wave.frame + access.data + i, from + 4 * i, 4);

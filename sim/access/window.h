@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "sim/access/lds_range.h"
 #include "sim/access/wave_addresses.h"
 
 namespace gfxsim::sim {
@@ -38,7 +39,7 @@ struct Window {
   if (addresses.in_gds) return {};
   const uint64_t aperture = address >> 32 << 32;
   if (space == isa::AddressSpace::lds)
-    return window(group.lds.data(), aperture, group.lds.size(), false);
+    return window(group.lds.data(), aperture, lds_limit(wave, access), false);
   if (addresses.has_global_scratch) return {};  // each lane may name any lane's
   // Beyond what has been reached, the general way must first note the new depth.
   return window(wave.scratch, aperture,

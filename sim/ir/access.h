@@ -22,11 +22,12 @@ namespace gfxsim::sim::ir {
 // works them out.
 
 /// Flat, global, scratch, LDS and GDS: each lane's is `base + high:low + offset`, which in the last
-/// three is 32 bits wide. One that is out of range faults.
+/// three is 32 bits wide. Out of range, LDS reads as zero and is not written, and the rest fault.
 struct LaneAddress {
   isa::AddressSpace space;
   bool has_global_scratch = false;  // flat private addresses are GlobalScratchAddresses
   bool in_gds = false;              // which is otherwise like LDS
+  bool is_bounded_by_m0 = false;    // as well as by the size of LDS
   Slot low;                         // rows
   Slot high;
   Slot base;  // a scalar pair
@@ -142,6 +143,7 @@ struct Access {
   Slot data = 0;            // the first of the registers that are loaded, stored or applied
   Slot mask = slot::kExec;  // of the lanes that take part
   unsigned site = 0;        // for the RegionCache
+  uint64_t pc = 0;          // the address of its instruction
   Address address;
   std::optional<Atomic> atomic;
   std::optional<Texels> texels;

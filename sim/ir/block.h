@@ -30,7 +30,8 @@ struct Step {
 struct Block {
   uint64_t address = 0;
   Mode mode;
-  bool is_transient = false;  // it is soon dropped, so nothing should be remembered of it
+  bool is_transient = false;   // it is soon dropped, so nothing should be remembered of it
+  bool shares_memory = false;  // it has an access whose timing another wave could notice
   std::vector<Step> steps;
   std::vector<Op> ops;
   std::vector<std::string_view> approximate;  // the names of its operations that are

@@ -22,6 +22,7 @@ struct RangeCheck {
   const MicroOp* resume;  // the first of its segment
   Undo undo;
   std::vector<const ir::Access*> accesses;
+  bool is_in_lds = false;
   std::atomic<uint32_t> failures = 0;
   std::atomic<uint64_t> launch = 0;  // in which those were
   std::atomic<std::chrono::steady_clock::time_point> counted_since{};

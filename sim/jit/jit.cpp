@@ -57,14 +57,16 @@ class Jit::State {
 
   void note_failure(RangeCheck& check) {
     // Each launch may bring other buffers, so the first failure in a launch does not count.
-    if (check.launch.exchange(earlier_groups_, std::memory_order_relaxed) != earlier_groups_) {
+    if (check.launch.exchange(earlier_groups_, std::memory_order_relaxed) != earlier_groups_ &&
+        !check.is_in_lds) {
       check.failures = 1;
       check.counted_since = std::chrono::steady_clock::time_point();
       return;
     }
     if (check.failures.fetch_add(1, std::memory_order_relaxed) % kManyFailures != 0) return;
     const auto now = std::chrono::steady_clock::now();
-    if (now - check.counted_since.exchange(now) > kShortTime) return;
+    // In LDS, a check fails because lanes are masked, and so will go on failing.
+    if (now - check.counted_since.exchange(now) > kShortTime && !check.is_in_lds) return;
     const std::scoped_lock lock(mutex_);
     declined_.insert(check.accesses.begin(), check.accesses.end());
     const bool is_current = check.batch->blocks.front()->compiled == check.batch->compiled.front();

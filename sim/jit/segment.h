@@ -28,6 +28,7 @@ enum class WindowWord : uint8_t {
   origin_low,   // of the address whose offset is 0
   origin_high,  // plus one
   limit,        // the least offset that is out of range
+  lds_bytes,    // of the workgroup
 };
 
 /// The immediate of a `fetch` or a `scalar_fetch`.

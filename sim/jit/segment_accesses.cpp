@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/lds_range.h"
 #include "sim/jit/segment_builder.h"
 #include "sim/state/align.h"
 
@@ -68,6 +69,19 @@ void SegmentBuilder::check_range(unsigned group) {
   segment_.groups[group].offsets = g.apply(Op::bit_and, offsets, segment_.active);
 }
 
+/// An M0 that hides a part of the workgroup's LDS is left to the interpreter.
+void SegmentBuilder::require_open_m0(unsigned group, const isa::Target& target) {
+  Graph& g = graph();
+  const Value window = g.make(Op::window, {g.constant(0)}, group);
+  const Value size =
+      g.make(Op::window_word, {window}, group << 8 | static_cast<unsigned>(WindowWord::lds_bytes));
+  const Value needed =
+      g.apply(Op::min_unsigned, size, g.constant(isa::least_open_lds_limit(target)));
+  const Value allowed = g.apply(Op::bit_and, scalar(slot::kM0), g.constant(isa::kLdsLimitBits));
+  const Value lacking = g.apply(Op::subtract, g.apply(Op::max_unsigned, allowed, needed), allowed);
+  segment_.checks.push_back(g.make(Op::require_zero, {lacking, segment_.active}, group));
+}
+
 void SegmentBuilder::include(unsigned number, int32_t displacement, unsigned bytes,
                              const ir::Access& access) {
   AccessGroup& group = segment_.groups[number];
@@ -103,6 +117,7 @@ bool SegmentBuilder::add_access(const ir::Access& access) {
   const bool is_load = access.kind == isa::AccessKind::load;
   const Mask base{scalar(lanes.base), scalar(lanes.base + 1)};
   if (is_full() || (is_load && has_stores_to(space)) || is_late(base[0]) || is_late(base[1]) ||
+      (lanes.is_bounded_by_m0 && is_late(scalar(slot::kM0))) ||
       (segment_.exec != kNoValue && mask(slot::kExec) != exec_) || !enter_lanes()) {
     return false;
   }
@@ -127,6 +142,7 @@ bool SegmentBuilder::add_access(const ir::Access& access) {
     if (!has_base) take_base_out(wanted.address);
   }
   const unsigned group = group_for(wanted);
+  if (lanes.is_bounded_by_m0) require_open_m0(group, *access.target);
   include(group, displacement, access.bytes, access);
   transfer(access, group, displacement, 0, access.bytes);
   return true;

@@ -57,6 +57,7 @@ class SegmentBuilder {
   void take_base_out(std::array<Value, 3>& address);
   unsigned group_for(const AccessGroup& wanted);
   void check_range(unsigned group);
+  void require_open_m0(unsigned group, const isa::Target& target);
   void add_scratch_access(const ir::Access& access);
   void transfer(const ir::Access& access, unsigned group, int32_t displacement, unsigned first_word,
                 unsigned bytes);

@@ -62,6 +62,22 @@ std::string_view missing_feature(const isa::Operation& operation) {
   return "image sampling or multisampled images";
 }
 
+/// Waves wait for each other only between blocks. So that none gets far ahead unseen, an access to
+/// memory that they share starts a new block once this many instructions have passed.
+constexpr size_t kLatestSharedAccess = 64;
+
+/// Scalar loads are left out: their cache does not follow other waves' stores anyway.
+bool shares_memory(const Instruction& instruction) {
+  const isa::Operation& operation = instruction.operation();
+  if (operation.unit == isa::Unit::valu)
+    return instruction.source_count() != 0 && instruction.source(0).is(isa::Special::lds_direct);
+  const isa::MemoryAccess& memory = operation.memory;
+  if (operation.unit == isa::Unit::smem)
+    return memory.kind == isa::AccessKind::store || memory.kind == isa::AccessKind::atomic;
+  return (operation.unit == isa::Unit::lds || operation.unit == isa::Unit::vmem) &&
+         memory.space != isa::AddressSpace::scratch;
+}
+
 class BlockLowering {
  public:
   BlockLowering(const LoweringContext& context, ir::Block& block)
@@ -86,13 +102,21 @@ class BlockLowering {
     issued_ = step.after;
     if (changes_vgpr_index(step.instruction, block_.mode)) {
       leave_in_new_mode(builder);
-    } else if (is_last || builder.has_branched() || context_.code_at(address_).empty()) {
+    } else if (is_last || builder.has_branched() || must_end_before_next()) {
       builder.leave(ir::Exit::Kind::jump, address_);
     }
     return builder.falls_through();
   }
 
  private:
+  bool must_end_before_next() const {
+    const std::span<const uint32_t> code = context_.code_at(address_);
+    if (code.empty()) return true;
+    if (block_.steps.size() < kLatestSharedAccess) return false;
+    Instruction next;
+    return context_.decoder.decode(code, next) == DecodeStatus::ok && shares_memory(next);
+  }
+
   void decode(ir::Step& step) const {
     decode(step.instruction);
     apply_mode(step.instruction, block_.mode);
@@ -121,6 +145,7 @@ class BlockLowering {
     const Rule rule = rule_for(operation);
     if (rule.lower == nullptr) b.unsupported(missing_feature(operation));
     if (rule.traits.contains(Trait::approximate)) block_.approximate.push_back(operation.name);
+    block_.shares_memory |= shares_memory(instruction);
     rule.lower(b);
   }
 

@@ -1,7 +1,7 @@
 #include "sim/lowering/memory.h"
 
 #include "decoder/memory_class.h"
-#include "sim/access/placement.h"
+#include "sim/access/updates.h"
 #include "sim/lowering/atomic_rules.h"
 #include "sim/lowering/buffers.h"
 #include "sim/lowering/lds.h"
@@ -38,20 +38,6 @@ void widen_offset(Builder& b, ir::LaneAddress& address, unsigned scale) {
   } else if (!address.is_local()) {
     address.high = b.apply("v_ashrrev_i32", {b.constant_row(31), address.low});
   }
-}
-
-void check_lds_limit(Builder& b, const ir::Access& access) {
-  const auto* address = access.address_if<ir::LaneAddress>();
-  if (!b.target().has(Quirk::m0_limits_lds) || address == nullptr || address->in_gds ||
-      !b.instruction().operation().is(isa::OperationFlag::bounded_by_m0)) {
-    return;
-  }
-  std::vector reads = address_uses(b, access);
-  reads.push_back(ir::kM0);
-  b.call({.reads = std::move(reads)}, [access, most = b.target().lds_bytes - 1](Wave& wave) {
-    const uint32_t limit = wave.frame[slot::kM0] & 0x1'ffff;
-    if (limit < most && limit < wave.group->lds.size()) enforce_m0_limit(wave, access, limit);
-  });
 }
 
 void lower_vector_access(Builder& b, const MemoryAccess& memory) {
@@ -136,6 +122,7 @@ ir::Access new_access(const Builder& b, const MemoryAccess& memory, const ir::Ad
           .bytes = memory.bytes,
           .sign_extends = memory.sign_extends,
           .site = memory.space == AddressSpace::lds ? 0 : b.context().sites++,
+          .pc = b.address(),
           .address = address};
 }
 
@@ -159,6 +146,8 @@ ir::Access addressing(Builder& b, const MemoryAccess& memory) {
                           .offset = immediate_offset(instruction, memory)};
   if (b.target().has(Feature::scaled_offsets) && words == 1)
     widen_offset(b, address, offset_scale(instruction, memory));
+  address.is_bounded_by_m0 = b.target().has(Quirk::m0_limits_lds) && !address.in_gds &&
+                             instruction.operation().is(isa::OperationFlag::bounded_by_m0);
   ir::Access access = new_access(b, memory, address);
   if (address.in_gds && b.target().has(Quirk::gds_has_one_lane)) {
     if (memory.kind == AccessKind::load && memory.part != RegisterPart::whole) {
@@ -175,7 +164,6 @@ bool loads_whole_registers(const Builder& b) {
 }
 
 void emit_load(Builder& b, ir::Access access, RegisterPart part, Slot result) {
-  check_lds_limit(b, access);
   access.data = part == RegisterPart::whole ? result : b.new_row();
   b.add(access);
   if (part == RegisterPart::whole) return;
@@ -184,14 +172,12 @@ void emit_load(Builder& b, ir::Access access, RegisterPart part, Slot result) {
 }
 
 void emit_store(Builder& b, ir::Access access, RegisterPart part, Slot data) {
-  check_lds_limit(b, access);
   access.data = part == RegisterPart::high_half ? extract(b, data, Subword::half(true)) : data;
   b.add(access);
 }
 
 void emit_atomic(Builder& b, ir::Access access, Slot data, Slot second, std::optional<Slot> result,
                  std::optional<isa::AtomicUpdate> update) {
-  check_lds_limit(b, access);
   access.data = data;
   access.atomic = {update_for(b, update.value_or(b.instruction().operation().memory.update)),
                    second, result};

@@ -49,7 +49,8 @@ std::unique_ptr<PreparedLaunch> CodeCache::prepare(const Dispatch& dispatch,
   const auto found = std::ranges::find_if(spare_, [&](const auto& launch) {
     const LaunchState& state = launch->state;
     return state.code == code && shape_of(state.dispatch) == shape_of(dispatch) &&
-           state.max_instructions == options.instruction_limit();
+           state.max_instructions == options.instruction_limit() &&
+           state.keeps_going == options.keeps_going;
   });
   if (found == spare_.end())
     return std::make_unique<PreparedLaunch>(std::move(code), dispatch, options);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/access/locate.h"
+#include "sim/access/bounds_reporter.h"
 #include "sim/passes/observer.h"
 
 namespace gfxsim::sim {
@@ -22,15 +22,18 @@ class ExactLoads : public Observer {
     if (event.space != Space::global || event.access->data_form() == ir::DataForm::scalars) return;
     const Memory& memory = wave.group->regions.memory();
     const Region* region = nullptr;
-    for_each_lane(event.lanes, [&](unsigned lane) {
+    for (uint64_t lanes = event.lanes; lanes != 0; lanes &= lanes - 1) {
+      const unsigned lane = std::countr_zero(lanes);
       const uint64_t address = event.addresses[lane];
       if (region == nullptr || address - region->base >= region->size)
         region = memory.find(address);
       if (region == nullptr || address - region->base + event.bytes > region->size) {
-        address_fault({address, event.bytes, event.kind, 0, lane}, "",
-                      memory.describe_miss(address, event.bytes));
+        return fault_or_report(wave, *event.access, [&] {
+          address_fault({address, event.bytes, event.kind, 0, lane}, "",
+                        memory.describe_miss(address, event.bytes));
+        });
       }
-    });
+    }
   }
 };
 

@@ -21,7 +21,8 @@ LaunchState::LaunchState(std::shared_ptr<KernelCode> on_code, Dispatch for_dispa
     : code(std::move(on_code)),
       dispatch(std::move(for_dispatch)),
       initial(dispatch, program.context().memory, program.context().layout),
-      max_instructions(options.instruction_limit()) {
+      max_instructions(options.instruction_limit()),
+      keeps_going(options.keeps_going) {
   begin();
 }
 
@@ -49,6 +50,8 @@ ResidentGroup::ResidentGroup(LaunchState& launch)
       memory_generation_(launch.program.context().memory.generation()),
       group_{.regions = RegionCache(launch.program.context().memory),
              .tally = &tally_,
+             .bounds = &launch.bounds,
+             .keeps_going = launch.keeps_going,
              .gds = &launch.gds(),
              .interrupt = &launch.dispatch.interrupt,
              .lds = {lds_.data(), launch.dispatch.lds_bytes},
@@ -126,13 +129,15 @@ void ResidentGroup::start(uint64_t ordinal) {
     std::fill_n(wave.scratch, used, std::byte{});
     initial.start(wave, size_, workitem_ids_, inputs, written_end);
     wave.block = launch_.code->first_block;
+    pace_.restart(wave);
     group_.clock_read_at[wave.index] = 0;
   }
   tell_watches(&Watch::start);
 }
 
-bool ResidentGroup::can_run(Wave& wave) const {
-  if (wave.state != Wave::State::at_barrier) return wave.state == Wave::State::ready;
+bool ResidentGroup::can_run(Wave& wave) {
+  if (wave.state != Wave::State::at_barrier)
+    return wave.state == Wave::State::ready && !WaveRunner::is_early(wave, pace_.deadline(wave));
   BarrierState& seen = wave.barriers;
   const Barrier& barrier =
       seen.awaits_named ? group_.named_barriers[seen.joined - 1] : group_.barrier;
@@ -142,17 +147,20 @@ bool ResidentGroup::can_run(Wave& wave) const {
   completions = barrier.completions();
   seen.awaits_named = false;
   wave.state = Wave::State::ready;
+  pace_.restart(wave);
   tell_watches(&Watch::resume, wave);
   return true;
 }
 
 void ResidentGroup::run(Wave& wave) {
   try {
-    runner_.run(wave);
+    runner_.run(wave, pace_.deadline(wave));
   } catch (const WaveFault& cause) {
     stop(wave, cause);
     return;
   }
+  if (group_.polled) [[unlikely]]
+    pace_.note_yields(wave);
   if (wave.state == Wave::State::arriving) {
     group_.barrier.signal();
     wave.state = Wave::State::at_barrier;
@@ -192,21 +200,27 @@ bool ResidentGroup::take_turn(unsigned share) {
   group_.polled = false;
 
   bool out_of_time = false;
-  for (bool moved = true; moved && group_.barrier.members() != 0;) {
+  for (bool moved = true; moved;) {
     moved = false;
+    const unsigned completions = group_.barrier.completions();
     for (Wave& wave : group_.waves) {
       if (!can_run(wave)) continue;
       // Near its limit a wave gets its time in parts, or polling would end its turn too soon.
-      if (wave.slice <= 0)
-        time_left_[wave.index] -= runner_.extend_slice(wave, time_left_[wave.index]);
       if (wave.slice <= 0) {
-        out_of_time = true;
-        continue;
+        time_left_[wave.index] -= runner_.extend_slice(wave, time_left_[wave.index]);
+        pace_.note_slice(wave);
+        if (wave.slice <= 0) {
+          out_of_time = true;
+          continue;
+        }
       }
       run(wave);
       if (fault_) return true;
       moved = true;
     }
+    if (group_.barrier.members() == 0) break;
+    // After a barrier, the waves that it has yet to let go are the furthest behind.
+    if (group_.barrier.completions() == completions) moved |= pace_.advance(group_.waves);
   }
   if (group_.barrier.members() == 0) {
     if (group_.cluster != nullptr) group_.cluster->with([](Barrier& barrier) { barrier.leave(); });

@@ -6,9 +6,11 @@
 
 #include "sim/passes/observer.h"
 #include "sim/plugin/tally.h"
+#include "sim/runtime/bounds_findings.h"
 #include "sim/runtime/clusters.h"
 #include "sim/runtime/initial_state.h"
 #include "sim/runtime/kernel_code.h"
+#include "sim/runtime/pace.h"
 #include "sim/runtime/wave_runner.h"
 #include "sim/state/global_share.h"
 #include "sim/state/zeroed_array.h"
@@ -35,7 +37,9 @@ struct LaunchState {
   Program& program = code->program;
   Dispatch dispatch;
   InitialState initial;
+  BoundsFindings bounds{dispatch, program.context()};
   uint64_t max_instructions;
+  bool keeps_going;
   Clusters clusters;
   GlobalShare own_gds{*dispatch.target};
 
@@ -78,7 +82,7 @@ class alignas(64) ResidentGroup {
 
  private:
   bool run_waves(unsigned share);
-  bool can_run(Wave& wave) const;
+  bool can_run(Wave& wave);
   void run(Wave& wave);
   void stop(const Wave& wave, const WaveFault& cause);
 
@@ -90,6 +94,7 @@ class alignas(64) ResidentGroup {
   LaunchState& launch_;
   std::vector<Wave> waves_;
   std::vector<int64_t> time_left_;  // of each wave's turn, beyond its slice
+  Pace pace_{waves_.size()};
   size_t frame_words_;
   size_t wave_scratch_bytes_;
   ZeroedArray<uint32_t> frames_;

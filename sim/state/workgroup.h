@@ -16,6 +16,7 @@
 
 namespace gfxsim::sim {
 
+class BoundsReporter;
 class GlobalShare;
 class Tally;
 
@@ -52,6 +53,8 @@ class RegionCache {
 struct Workgroup {
   RegionCache regions;
   Tally* tally = nullptr;
+  const BoundsReporter* bounds = nullptr;
+  bool keeps_going = false;  // a bad address is reported, and is no fault
   GlobalShare* gds = nullptr;
   const std::function<void()>* interrupt = nullptr;  // the host, which may be empty
   std::span<std::byte> lds;    // readable and zero to the end of its last line

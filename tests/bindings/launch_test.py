@@ -108,6 +108,15 @@ class Arrays(WithKernels):
         self.assertIn("to[ID] = from[ID] + 1;", str(fault))
         self.assertEqual(json.loads(fault.report.json)["fault"]["kind"], fault.kind)
 
+    def test_keeping_going_makes_an_overrun_a_finding_and_drops_its_store(self):
+        whole = np.zeros(200, np.int32)
+        report = self.launch("add_one", ints(128), whole[:100], 128, grid=2, keep_going=True,
+                             warn=False)
+        self.assertEqual([(f.kind, f.rule) for f in report.findings], [("bounds", "bad-address")])
+        self.assertEqual(whole.tolist(), [*(ints(100) + 1), *[0] * 100])
+        with self.assertRaises(gfxsim.Fault):
+            self.launch("add_one", ints(128), whole[:100], 128, grid=2)
+
     def test_arrays_stay_far_apart_after_many_launches(self):
         out = np.zeros(2, np.uint64)
         addresses = self.module.kernel("addresses")

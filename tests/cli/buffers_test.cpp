@@ -33,6 +33,15 @@ class Buffers : public testing::Test {
   fs::path folder_ = temporary_path();
 };
 
+TEST_F(Buffers, AreSavedAfterABadAddressIfTheRunKeepsGoing) {
+  const Output<uint8_t> output(4);
+  EXPECT_THAT(
+      run(compiled("basic.cl"), "--kernel copy --grid 1 --block 4 --keep-going --check none",
+          {input<uint8_t>({1, 2}), output.spec()}),
+      ends_with_status(1, "1 byte past the end of argument 0"));
+  EXPECT_THAT(output.read(), testing::ElementsAre(1, 2, 0, 0));
+}
+
 TEST_F(Buffers, AnyArrayIsLittleEndianCOrderOnTheDeviceAndKeepsItsShapeAndType) {
   const std::string arrays = R"(
 numbers = np.arange(24).reshape(2, 3, 4)

@@ -137,6 +137,13 @@ TEST(Exec, ReportsAUseAfterFreeHoweverTheProgramEnds) {
   EXPECT_THAT(exec({}, {kCases, "pinned_use_after_free"}).err, HasSubstr("has been freed"));
 }
 
+TEST(Exec, KeepsGoingAfterAUseAfterFree) {
+  Ending ending = exec({"--keep-going"}, {kCases, "use_after_free", "quit"});
+  EXPECT_EQ(ending.status, 1) << ending.err;
+  EXPECT_EQ(ending.report["findings"][0]["rule"], "bad-address");
+  EXPECT_THAT(ending.err, HasSubstr("which has been freed"));
+}
+
 TEST(Exec, AnswersAndRefusesAsHipDoes) {
   const Ending ending =
       exec({}, {kCases, "pointer_attributes", "bad_arguments", "registrations", "captures"});

@@ -243,6 +243,7 @@ gfxsim_status gfxsim_add_array(gfxsim_launch* launch, const void* array, size_t 
  * Options: check=LIST, engine=auto|interp|jit, threads=N, max-instructions=N, dynamic-lds=BYTES,
  * stack=BYTES, global-offset=X[,Y[,Z]]; global=1 if `grid` counts work-items;
  * exact-loads=1 if no vector load may end past its array, not even within a 64-byte line;
+ * keep-going=1 to make a bad address a finding, which reads zero or is dropped, and no fault;
  * labels=TEXT[;TEXT]..., which stand for the arguments' numbers and names in messages. */
 gfxsim_status gfxsim_run(gfxsim_launch* launch, unsigned dimensions, const uint64_t* grid,
                          const uint64_t* block, const char* const* options,

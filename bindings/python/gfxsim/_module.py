@@ -105,6 +105,7 @@ class Kernel:
         threads: int | None = None,
         max_instructions: int | None = None,
         exact_loads: bool = False,
+        keep_going: bool = False,
         warn: bool = True,
     ) -> Report:
         """Runs `grid` workgroups, or `global_size` work-items, on the arguments in place.
@@ -117,7 +118,7 @@ class Kernel:
         how = options(
             global_offset=global_offset, dynamic_lds=dynamic_lds, stack=stack, check=checks,
             engine=engine, threads=threads, max_instructions=max_instructions,
-            exact_loads=exact_loads, **{"global": grid is None},
+            exact_loads=exact_loads, keep_going=keep_going, **{"global": grid is None},
         )
         return conclude(self._run(arguments, extent, block, how), warn=warn)
 

@@ -237,11 +237,13 @@ def use(
     engine: str | None = None,
     threads: int | None = None,
     max_instructions: int | None = None,
+    keep_going: bool = False,
 ) -> Driver:
     """Makes Triton compile for `target` and run on gfxsim. The options are a launch's."""
     if checks is not None and not isinstance(checks, str):
         checks = tuple(checks)
-    how = dict(check=checks, engine=engine, threads=threads, max_instructions=max_instructions)
+    how = dict(check=checks, engine=engine, threads=threads, max_instructions=max_instructions,
+               keep_going=keep_going)
     driver = Driver(target, warn, how)
     _teach_triton_numpy()
     triton.runtime.driver.set_active(driver)

@@ -57,10 +57,12 @@ class BatchEmitter {
     for (const Block* block : batch_.blocks) {
       code_.align(asmjit::AlignMode::kCode, 16);
       code_.bind(start_of(*block));
+      if (block->code.shares_memory) check_deadline(*block);
       for (const Piece& piece : pieces_of(*block)) emit(*block, piece);
       code_.ud2();  // after a handler that always throws
     }
     emit_departures();
+    emit_pauses();
     code_.finish();
   }
 
@@ -85,6 +87,26 @@ class BatchEmitter {
       code_.jmp(leave);
     }
     code_.bind(leave);
+    emit_return();
+  }
+
+  /// A wave that is ahead of the others stops in front of the block, and stays ready.
+  void check_deadline(const Block& block) {
+    code_.mov(rax, in_wave(offsetof(Wave, issued) + offsetof(IssueCounts, instructions)));
+    code_.cmp(rax, x86::ptr(kWorkspace, offsetof(Workspace::Header, deadline)));
+    code_.jge(pauses_.emplace_back(code_.newLabel(), &block).first);
+  }
+
+  void emit_pauses() {
+    const Label pause = code_.newLabel();
+    for (const auto& [label, block] : pauses_) {
+      code_.bind(label);
+      code_.mov(rax, block);
+      code_.jmp(pause);
+    }
+    code_.bind(pause);
+    code_.mov(in_wave(offsetof(Wave, block)), rax);
+    code_.xor_(x86::eax, x86::eax);
     emit_return();
   }
 
@@ -124,6 +146,7 @@ class BatchEmitter {
       RangeCheck& check = batch_.checks.emplace_back(&batch_, &first);
       if (group.offsets != kNoValue) check.undo = emitted.undo;
       check.accesses = group.accesses;
+      check.is_in_lds = group.space == Space::lds;
       depart({&block, nullptr, &check}, emitted.failures[i]);
     }
   }
@@ -202,6 +225,7 @@ class BatchEmitter {
   uint32_t lds_bytes_;
   std::map<std::pair<uint64_t, Mode>, Label> starts_;
   std::vector<std::pair<Label, const Departure*>> departures_;  // that are out of line
+  std::vector<std::pair<Label, const Block*>> pauses_;
 };
 
 }  // namespace

@@ -110,6 +110,7 @@ class SegmentEmitter {
                                 : offsetof(OpenWindow, origin) + 4 * static_cast<size_t>(word);
       return part_of(groups_[number].window, static_cast<int64_t>(offset), 4);
     }
+    if (word == WindowWord::lds_bytes) return code_.splat(lds_bytes_);
     if (word == WindowWord::origin_low) return code_.splat(-group.first);
     const int64_t readable = group.is_written ? lds_bytes_ : align_up(lds_bytes_, kLineBytes);
     const int64_t limit = std::min(lds_bytes_ - group.last_start, readable - group.end + 1);

@@ -4,7 +4,7 @@ target_compile_definitions(gfxsim_test_wave PRIVATE
 target_link_libraries(gfxsim_test_wave PUBLIC gfxsim_test_support PRIVATE gfxsim_llvm)
 
 gfxsim_test(execution_test
-  SOURCES any_instruction_test.cpp cases_test.cpp coverage_test.cpp
+  SOURCES any_instruction_test.cpp bounds_test.cpp cases_test.cpp coverage_test.cpp pace_test.cpp
     signatures_test.cpp small_floats_test.cpp transposes_test.cpp workgroups_test.cpp
     ../../decoder/sampler.cpp
   LIBRARIES gfxsim_test_wave)

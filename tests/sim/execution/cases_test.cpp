@@ -25,13 +25,16 @@ std::string run_trial(TestWave& wave, const Gpu& gpu, const Trial& trial) {
   const uint64_t active =
       state.scalars[sim::slot::kExec] | uint64_t{state.scalars[sim::slot::kExec + 1]} << 32;
 
+  *wave.group().tally = {};
   const std::optional<sim::Fault> fault = wave.run(state);
+  const std::vector<sim::Finding> findings = wave.group().tally->findings();
   const Outcome outcome{
       {"fault", fault ? name_of(fault->kind) : "none"},
+      {"finding", findings.empty() ? "none" : std::string(findings.front().rule)},
       {"lane", fault && fault->place.lane ? std::to_string(*fault->place.lane) : "none"},
       {"nops", std::to_string(wave.issued().nop_wait_states)},
       {"cycles", std::to_string(wave.issued().cycles)}};
-  Outcome wanted{{"fault", "none"}};
+  Outcome wanted{{"fault", "none"}, {"finding", "none"}};
   for (const Assignment& assignment : trial.after) {
     if (outcome.contains(assignment.name)) {
       wanted[assignment.name] = assignment.values;
