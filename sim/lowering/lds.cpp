@@ -10,7 +10,7 @@ namespace {
 using isa::AccessKind;
 
 /// The hardware drops a copy to an address that no LDS has, so that is a way to mask a lane. One
-/// that is merely past the workgroup's share is a mistake, and faults.
+/// that is merely past the workgroup's share is a mistake, and is reported.
 Slot lanes_that_reach_lds(Builder& b, const ir::LaneAddress& address) {
   return computed_mask(b, {ir::rows(address.low)}, [=, size = b.target().lds_bytes](Wave& wave) {
     uint64_t inside = 0;
@@ -66,6 +66,26 @@ void store_into_lds(Builder& b, Slot first_row, unsigned bytes) {
 
 void load_into_lds(Builder& b, const isa::MemoryAccess& memory) {
   store_into_lds(b, load_into_temporaries(b, addressing(b, memory)), memory.bytes);
+}
+
+Slot load_lds_direct(Builder& b) {
+  const Slot zero = b.constant_row(0);
+  const Slot m0 = b.apply("broadcast", {slot::kM0});
+  const ir::LaneAddress address{.space = isa::AddressSpace::lds,
+                                .low = b.apply("v_and_b32", {m0, b.constant_row(0xffff)}),
+                                .high = zero,
+                                .base = zero};
+  const Slot word =
+      load_into_temporaries(b, new_access(b, {address.space, AccessKind::load, 4}, address));
+
+  // Bits 17:16 choose a byte, a short or a dword, and bit 18 extends the sign.
+  const Slot size = b.apply("v_bfe_u32", {m0, b.constant_row(16), b.constant_row(2)});
+  const Slot is_signed = b.apply("v_bfe_i32", {m0, b.constant_row(18), b.constant_row(1)});
+  const Slot bits = b.apply("v_lshlrev_b32", {size, b.constant_row(8)});
+  const Slot spare = b.apply("v_mul_lo_u32", {bits, b.constant_row(~0U)});  // modulo 32
+  const Slot on_top = b.apply("v_lshlrev_b32", {spare, word});
+  return b.apply("v_bfi_b32", {is_signed, b.apply("v_ashrrev_i32", {spare, on_top}),
+                               b.apply("v_lshrrev_b32", {spare, on_top})});
 }
 
 Slot load_second_source(Builder& b, ir::Access& access) {

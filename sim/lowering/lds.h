@@ -35,6 +35,9 @@ void store_into_lds(Builder& b, Slot first_row, unsigned bytes);
 /// Both halves, for global and scratch memory.
 void load_into_lds(Builder& b, const isa::MemoryAccess& memory);
 
+/// A row with the value of the `lds_direct` operand, whose address and type are in M0.
+Slot load_lds_direct(Builder& b);
+
 /// Loads the operand of a `src2` atomic, and leaves `access` with the address that it updates.
 Slot load_second_source(Builder& b, ir::Access& access);
 

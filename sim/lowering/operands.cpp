@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "sim/lowering/builder.h"
+#include "sim/lowering/lds.h"
 #include "sim/state/register_slot.h"
 #include "sim/state/scratch.h"
 
@@ -111,6 +112,7 @@ Slot Builder::upper_half_of(Slot mask) { return lanes() == 64 ? mask + 1 : scala
 
 Slot Builder::row(const Operand& source, unsigned word) {
   if (source.is_vector()) return vector_register(source, word);
+  if (source.is(Special::lds_direct) && source.words == 1) return load_lds_direct(*this);
   if (const auto value = constant_value(source)) return constant_row(word_of(*value, word));
   return apply("broadcast", {scalar(source, word)});
 }
