@@ -38,8 +38,10 @@ bool shifts_result(const Instruction& instruction) {
           (instruction.field(Field::op_sel) & kOddByte) != 0);
 }
 
+/// Any form with op_sel counts, since the conversions to FP4 and FP8 choose a byte by it.
 bool has_partial_result(const Instruction& instruction) {
-  return shifts_result(instruction) || instruction.has(Field::dst_sel) ||
+  return instruction.has(Field::dst_sel) || instruction.has(Field::dst_op_sel) ||
+         instruction.has(Field::op_sel) ||
          std::ranges::any_of(instruction.descriptor().results(), isa::is_16_bit,
                              &isa::Parameter::type);
 }
