@@ -4,15 +4,16 @@
 #include <vector>
 
 #include "cli/exit_status.h"
-#include "cli/report_files.h"
 #include "sim/checks/file_check.h"
+#include "sim/report/report_files.h"
 
 namespace gfxsim::cli {
 
 struct CheckRequest {
   std::vector<std::string> paths;
   sim::FileCheckOptions options;
-  ReportFiles reports;
+  sim::Policy policy;
+  sim::ReportFiles reports;
 };
 
 ExitStatus execute(const CheckRequest& request);

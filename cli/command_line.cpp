@@ -17,10 +17,12 @@
 #include "cli/info_command.h"
 #include "cli/isa_command.h"
 #include "cli/log.h"
+#include "cli/rules_command.h"
 #include "cli/run_command.h"
 #include "cli/text.h"
 #include "cli/trace_command.h"
 #include "isa/error.h"
+#include "sim/checks/rule_list.h"
 #include "sim/runtime/engine_name.h"
 
 namespace gfxsim::cli {
@@ -99,24 +101,24 @@ void add_threads(CLI::App& command, unsigned& threads) {
              });
 }
 
-void add_report(CLI::App& command, std::optional<std::filesystem::path>& report) {
+void add_report_options(CLI::App& command, sim::Policy& policy, sim::ReportFiles& reports) {
+  command.add_flag("--strict", policy.is_strict, "Make cautions findings");
+  add_option(command, "--ignore", "RULE", "Leave out a rule, a check or a list of them",
+             [&](const std::string& list) {
+               std::ranges::move(sim::parse_ignored(list), std::back_inserter(policy.ignored));
+             })
+      ->take_all();
+  add_option(
+      command, "--baseline", "REPORT", "Hide the findings of an earlier --report",
+      [&](const std::string& path) { policy.baseline = std::make_shared<sim::Baseline>(path); });
+  command.add_flag("--detail", policy.shows_detail, "Print every finding and caution in full");
   add_option(command, "--report", "FILE", "Write a JSON report",
-             [&](const std::string& path) { report = path; });
-}
-
-void add_verbose(CLI::App& command) {
+             [&](const std::string& path) { reports.json = path; });
+  add_option(command, "--sarif", "FILE", "Write SARIF, for code review tools",
+             [&](const std::string& path) { reports.sarif = path; });
   command.add_flag_callback(
       "-v,--verbose", [] { start_log(true); },
       "End with a summary, as is the default on a terminal");
-}
-
-void add_report_options(CLI::App& command, ReportFiles& reports) {
-  add_report(command, reports.json);
-  add_option(command, "--sarif", "FILE", "Write SARIF, for code review tools",
-             [&](const std::string& path) { reports.sarif = path; });
-  add_option(command, "--baseline", "REPORT", "Hide the findings of an earlier --report",
-             [&](const std::string& path) { reports.baseline.emplace(path); });
-  add_verbose(command);
 }
 
 /// Reads X[,Y[,Z]] over the defaults in `extent`, and says how many numbers there were.
@@ -204,7 +206,7 @@ void add_run(CLI::App& command, RunRequest& request) {
       [&](const std::string& text) { request.arguments.push_back(parse_argument_spec(text)); })
       ->take_all();
   add_run_options(command, request.options);
-  add_report_options(command, request.reports);
+  add_report_options(command, request.policy, request.reports);
   add_recording(command, request.recording);
   command.parse_complete_callback([&command] {
     if (command.count("--grid") + command.count("--global") == 0) {
@@ -224,8 +226,7 @@ void add_exec(CLI::App& command, ExecRequest& request) {
       command, "--target", "GFX", "The GPU (default: one that the program has code for)",
       [&](const std::string& text) { request.settings.target = sim::TargetId::parse(text); });
   add_run_options(command, request.settings.run);
-  add_report(command, request.report);
-  add_verbose(command);
+  add_report_options(command, request.settings.policy, request.reports);
   add_recording(command, request.settings.recording);
   // This option exists only for the help, since take_program fills it in.
   command.add_option("PROGRAM", request.command, "After `--`, a program and its arguments")
@@ -260,7 +261,12 @@ void add_check(CLI::App& command, CheckRequest& request) {
   add_option(command, "--check", "LIST", "Checks: all (the default), none or a list",
              [&](const std::string& text) { options.checks = sim::parse_static_checks(text); });
   add_threads(command, options.threads);
-  add_report_options(command, request.reports);
+  add_report_options(command, request.policy, request.reports);
+}
+
+void add_rules(CLI::App& command, RulesRequest& request) {
+  command.add_option("RULE", request.name, "Only this rule, or those of this check")->type_name("");
+  command.add_flag("--json", request.json, "Print JSON");
 }
 
 void add_info(CLI::App& command, InfoRequest& request) {
@@ -350,6 +356,7 @@ class Program {
     exec_ = add_command("exec", "Run a HIP program", help::kExec, add_exec);
     add_command("check", "Check every path of every kernel, without running", help::for_check(),
                 add_check);
+    add_command("rules", "List the rules, with their levels and evidence", help::kRules, add_rules);
     add_command("info", "List a file's targets and kernels", help::kInfo, add_info);
     add_command("disasm", "Disassemble a file's GPU code", help::kDisasm, add_disasm);
     add_command("decode", "Decode instruction words", help::kDecode, add_decode);

@@ -14,6 +14,7 @@
 #include "cli/supervisor.h"
 #include "cli/text.h"
 #include "sim/loader/input_file.h"
+#include "sim/report/summary.h"
 
 namespace gfxsim::cli {
 namespace {
@@ -86,7 +87,10 @@ int status_from(int ending) {
 
 void write_outputs(const ExecRequest& request, const hip::Outcome& outcome,
                    sim::OutputFiles& files) {
-  if (request.report) files.write(*request.report, {std::as_bytes(std::span(outcome.report))});
+  // The JSON of a session has more fields than that of a launch.
+  if (const auto& path = request.reports.json)
+    files.write(*path, {std::as_bytes(std::span(outcome.json))});
+  sim::ReportFiles{.sarif = request.reports.sarif}.write(outcome.report, files);
   files.commit();
 }
 
@@ -96,7 +100,7 @@ hip::Outcome conclude(const ExecRequest& request, hip::Session& session, int sta
   for (const bool with_recordings : {true, false}) {
     try {
       sim::OutputFiles files;
-      if (request.report) files.plan(*request.report);
+      request.reports.plan(files);
       if (with_recordings) {
         request.settings.recording.plan(files);
         session.collect(request.settings.recording, files);
@@ -111,6 +115,23 @@ hip::Outcome conclude(const ExecRequest& request, hip::Session& session, int sta
   return session.outcome(status);
 }
 
+/// "a.hip:3: in add: MESSAGE", or for an inlined function "b.h:9, from a.hip:3: in add: MESSAGE".
+std::string headline(const sim::Origin& origin, const sim::Location& location,
+                     const std::string& message) {
+  const auto name_of = [](const sim::SourceLine& source) {
+    return fmt::format("{}:{}", source.file, source.line);
+  };
+  std::string line;
+  if (location.source) {
+    line = name_of(*location.source);
+    if (!location.expansions.empty())
+      line += ", from " + name_of(location.expansions.back().source);
+    line += ": ";
+  }
+  if (!origin.kernel.empty()) line += fmt::format("in {}: ", sim::short_name(origin.kernel));
+  return line + message;
+}
+
 void recall(std::string_view label, const std::vector<std::string>& lines) {
   constexpr size_t kMostLines = 10;
   for (const std::string& line : std::span(lines).first(std::min(lines.size(), kMostLines)))
@@ -120,22 +141,29 @@ void recall(std::string_view label, const std::vector<std::string>& lines) {
 }
 
 /// A test runner may have swallowed what the program printed, so the reasons are repeated.
-void summarise(const hip::Outcome& outcome) {
-  const bool is_clean =
-      outcome.findings.empty() && outcome.errors.empty() && outcome.faults.empty();
+void summarise(const hip::Outcome& outcome, const sim::Policy& policy) {
+  std::vector<std::string> findings;
+  for (const sim::Diagnostic* it : outcome.report.with(sim::Standing::finding))
+    findings.push_back(headline(it->origin, it->consumer, it->finding.message));
+  std::vector<std::string> faults;
+  for (const sim::LocatedFault& it : outcome.report.faults)
+    faults.push_back(headline(it.origin, it.location, it.fault.message));
+
+  const bool is_clean = findings.empty() && outcome.errors.empty() && faults.empty();
   if (outcome.launches == 0) {
     log(Severity::note, "no kernel was run");
   } else {
     log(is_clean ? Severity::info : Severity::note,
-        fmt::format("{} on {}: {} wave instructions, {}{}", counted(outcome.launches, "kernel run"),
-                    outcome.target, outcome.wave_instructions,
-                    counted(outcome.findings.size(), "finding"),
-                    outcome.faults.empty() ? "" : " and a fault"));
+        fmt::format("{} on {}: {} wave instructions, {}{}{}",
+                    counted(outcome.launches, "kernel run"), outcome.target,
+                    outcome.wave_instructions, counted(findings.size(), "finding"),
+                    faults.empty() ? "" : " and a fault", describe_left_out(outcome.report)));
   }
+  show_summaries(outcome.report, policy, Stream::log);
   recall("failed call", outcome.warnings);
-  recall("finding", outcome.findings);
+  recall("finding", findings);
   recall("failure", outcome.errors);
-  recall("fault", outcome.faults);
+  recall("fault", faults);
 }
 
 /// Decides the status of a run whose program has succeeded.
@@ -145,11 +173,12 @@ ExitStatus pass_verdict(const hip::Outcome& outcome) {
                                      static_cast<int>(status), counted(count, noun)));
     return status;
   };
-  if (!outcome.faults.empty()) return because(ExitStatus::fault, outcome.faults.size(), "fault");
+  const sim::Report& report = outcome.report;
+  if (report.faulted()) return because(ExitStatus::fault, report.faults.size(), "fault");
   if (!outcome.errors.empty())
     return because(ExitStatus::bad_input, outcome.errors.size(), "failure");
-  if (outcome.findings.empty()) return ExitStatus::ok;
-  return because(ExitStatus::findings, outcome.findings.size(), "finding");
+  if (!report.has_findings()) return ExitStatus::ok;
+  return because(ExitStatus::findings, report.count(sim::Standing::finding), "finding");
 }
 
 /// Gives the status as `waitpid` does, for the supervisor to end with.
@@ -167,7 +196,7 @@ int supervise(const ExecRequest& request, hip::Session& session, Supervisor& sup
     log(Severity::warning, fmt::format("these are still running, and can no longer use HIP: {}",
                                        fmt::join(supervisor.survivors(), ", ")));
   }
-  summarise(outcome);
+  summarise(outcome, request.settings.policy);
   if (status == 0) return W_EXITCODE(static_cast<int>(pass_verdict(outcome)), 0);
   const int signal = WIFSIGNALED(*ending) ? WTERMSIG(*ending) : 0;
   if (signal != 0 && signal != SIGINT && signal != SIGPIPE)
@@ -180,13 +209,13 @@ int supervise(const ExecRequest& request, hip::Session& session, Supervisor& sup
 void check_outputs(const ExecRequest& request) {
   sim::OutputFiles files;
   files.protect(request.command.front());
-  if (request.report) files.plan(*request.report);
+  request.reports.plan(files, request.settings.policy);
   request.settings.recording.plan(files);
 }
 
 /// Returns in both of the supervisor's processes.
 int run_session(const ExecRequest& request) {
-  hip::Session session(request.settings);
+  hip::Session session(request.settings, request.command.front());
   export_session(session);
   Supervisor supervisor;
   const std::optional<int> ending = supervisor.split();

@@ -1,19 +1,18 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "bindings/hip/session.h"
 #include "cli/exit_status.h"
+#include "sim/report/report_files.h"
 
 namespace gfxsim::cli {
 
 struct ExecRequest {
   std::vector<std::string> command;
   hip::Settings settings;
-  std::optional<std::filesystem::path> report;
+  sim::ReportFiles reports;
 };
 
 /// The status is the program's own unless that is 0, so it can be any byte.

@@ -41,6 +41,7 @@ constexpr const char* kCheck = R"(The checks:
 
 Examples:
   gfxsim check gemm.s --target gfx942
+  gfxsim check gemm.s --target gfx942 --strict --ignore sgpr-before-vmem --detail
   gfxsim check librocrand.so --report known.json
   gfxsim check librocrand.so --baseline known.json --sarif new.sarif)";
 

@@ -13,7 +13,7 @@ inline constexpr const char* kProgram = R"(Examples:
       --arg u32:1000 --arg f32:2.5 --arg in:x.npy --arg inout:y.npy:result.npy
 
 Exit status:
-  0  finished, nothing found
+  0  finished, with no findings; there may be cautions
   1  finished, and a check found something, traces differ or a word is invalid
   2  bad usage or bad input; no output file is touched
   3  the kernel faulted; no buffer is written
@@ -47,6 +47,16 @@ The exit status is the program's if that is not 0. Otherwise it is 3 after a fau
 Examples:
   gfxsim exec -- ./histogram input.txt
   gfxsim exec --target gfx90a --check all --report report.json -- ctest)";
+
+inline constexpr const char* kRules =
+    R"(A finding can change a result on a GPU, and makes the exit status 1. A caution is
+harmless where it stands, or only a compiler's care asks for it; --strict makes it a
+finding. --ignore takes these names, and so does a comment in the source:
+  v_readlane_b32 s5, v1, s4  ; gfxsim: ignore sgpr-before-lane-select
+
+Examples:
+  gfxsim rules waitcnt
+  gfxsim rules sgpr-before-vmem --json)";
 
 inline constexpr const char* kInfo = R"(Examples:
   gfxsim info saxpy.hsaco

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "cli/text.h"
+#include "sim/report/groups.h"
+#include "sim/report/summary.h"
 
 namespace gfxsim::cli {
 
@@ -26,13 +28,18 @@ void log(const sim::Remark& remark, Stream stream) {
   std::fputs(to_text(remark, sim::shows_colour(STDERR_FILENO)).c_str(), stderr);
 }
 
-void show_diagnostics(const sim::Report& report, Stream findings_to) {
-  for (const sim::Diagnostic& diagnostic : report.diagnostics) {
-    for (const sim::Remark& remark : remarks_on(diagnostic, report.run.has_value()))
-      log(remark, findings_to);
+void show_diagnostics(const sim::Report& report, const sim::Policy& policy, Stream findings_to) {
+  for (const sim::FindingGroup& group : group_findings(report, policy.shows_detail)) {
+    for (const sim::Remark& remark : group.remarks) log(remark, findings_to);
   }
-  for (const sim::Omission& omission : report.omissions) log(remark_on(omission));
-  if (report.faulted()) log(remark_on_fault(*report.run));
+  for (const sim::Remark& remark : remarks_on(report.omissions, policy.shows_detail)) log(remark);
+  show_summaries(report, policy, findings_to);
+  for (const sim::LocatedFault& fault : report.faults) log(remark_on(fault));
+}
+
+void show_summaries(const sim::Report& report, const sim::Policy& policy, Stream findings_to) {
+  if (const auto table = summary_of_findings(report, policy.shows_detail)) log(*table, findings_to);
+  if (const auto line = summary_of_cautions(report, policy.shows_detail)) log(*line);
 }
 
 bool log_is_terminal() { return isatty(STDERR_FILENO) != 0; }

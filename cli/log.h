@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "sim/report/policy.h"
 #include "sim/report/remarks.h"
 
 /// What the program says on standard error. Every text is made safe for a terminal here.
@@ -18,8 +19,12 @@ void start_log(bool verbose);
 void log(const sim::Remark& remark, Stream stream = Stream::log);
 inline void log(Severity severity, std::string message) { log({severity, std::move(message)}); }
 
-/// Prints findings as a compiler prints warnings. Omissions and a fault always go to the log.
-void show_diagnostics(const sim::Report& report, Stream findings_to);
+/// Prints findings as a compiler prints warnings, and their summary. Omissions, the line about
+/// cautions and a fault always go to the log.
+void show_diagnostics(const sim::Report& report, const sim::Policy& policy, Stream findings_to);
+
+/// Prints only the summaries of the findings and of the cautions.
+void show_summaries(const sim::Report& report, const sim::Policy& policy, Stream findings_to);
 
 bool log_is_terminal();
 

@@ -5,6 +5,7 @@
 #include "cli/log.h"
 #include "cli/progress_bar.h"
 #include "cli/text.h"
+#include "sim/report/summary.h"
 #include "sim/runtime/device.h"
 #include "sim/support/output_files.h"
 
@@ -29,7 +30,7 @@ void plan_outputs(const RunRequest& request, sim::OutputFiles& files) {
   for (const ArgumentSpec& spec : request.arguments) {
     if (spec.buffer && spec.buffer->input) files.protect(*spec.buffer->input);
   }
-  request.reports.plan(files);
+  request.reports.plan(files, request.policy);
   request.recording.plan(files);
 }
 
@@ -72,9 +73,9 @@ ExitStatus execute(const RunRequest& request, const AttachPlugin& attach) {
       attach ? device.launch(module, kernel, launch, options)
              : launch_with_progress(device, module, kernel, launch, options);
   sim::Report report = sim::Locator(request.file.path, *chosen.code).report_launch(kernel, result);
-  if (request.reports.baseline) request.reports.baseline->hide_from(report);
+  request.policy.apply_to(report);
 
-  show_diagnostics(report, Stream::log);
+  show_diagnostics(report, request.policy, Stream::log);
   if (!report.faulted() && !result.cancelled)
     sim::naming_file(request.file.path, [&] { device.finalize(module, request.options); });
   require_results_written();  // what the kernel printed
@@ -85,9 +86,10 @@ ExitStatus execute(const RunRequest& request, const AttachPlugin& attach) {
 
   if (report.faulted()) return ExitStatus::fault;
   log(Severity::info,
-      fmt::format("{} on {}: {} wave instructions in {:.1f} ms", sim::short_name(kernel.name),
-                  target.name, result.wave_instructions, result.seconds * 1e3));
-  return report.diagnostics.empty() ? ExitStatus::ok : ExitStatus::findings;
+      fmt::format("{} on {}: {} wave instructions in {:.1f} ms{}", sim::short_name(kernel.name),
+                  target.name, result.wave_instructions, result.seconds * 1e3,
+                  describe_left_out(report)));
+  return report.has_findings() ? ExitStatus::findings : ExitStatus::ok;
 }
 
 }  // namespace gfxsim::cli

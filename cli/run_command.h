@@ -6,7 +6,7 @@
 #include "cli/argument_spec.h"
 #include "cli/exit_status.h"
 #include "cli/file_request.h"
-#include "cli/report_files.h"
+#include "sim/report/report_files.h"
 #include "sim/runtime/launch.h"
 #include "sim/runtime/options.h"
 #include "sim/trace/recorders.h"
@@ -18,7 +18,8 @@ struct RunRequest {
   sim::Launch launch;  // without its arguments
   std::vector<ArgumentSpec> arguments;
   sim::RunOptions options;
-  ReportFiles reports;
+  sim::Policy policy;
+  sim::ReportFiles reports;
   sim::RecordingOptions recording;
 };
 

@@ -94,7 +94,7 @@ std::shared_ptr<void> look_up(const void* handle, std::string_view kind) {
   return found->second.object;
 }
 
-Options::Options(const char* const* list, std::initializer_list<std::string_view> known) {
+Options::Options(const char* const* list, const std::vector<std::string_view>& known) {
   for (; list != nullptr && *list != nullptr; ++list) {
     const std::string_view option = *list;
     const std::string_view name = option.substr(0, option.find('='));

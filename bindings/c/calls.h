@@ -103,7 +103,7 @@ class Arena {
 /// A list of "name=value". Each accessor throws InputError on a value of the wrong form.
 class Options {
  public:
-  Options(const char* const* list, std::initializer_list<std::string_view> known);
+  Options(const char* const* list, const std::vector<std::string_view>& known);
 
   std::optional<std::string> text(std::string_view name) const;
   std::vector<std::string> texts(std::string_view name) const;  // of an option that may repeat

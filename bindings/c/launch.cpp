@@ -3,6 +3,7 @@
 
 #include "bindings/c/module.h"
 #include "bindings/c/recording.h"
+#include "bindings/c/reporting.h"
 #include "bindings/c/results.h"
 #include "sim/runtime/argument_segment.h"
 #include "sim/runtime/engine_name.h"
@@ -203,8 +204,10 @@ gfxsim_status gfxsim_run(gfxsim_launch* launch, unsigned dimensions, const uint6
   clear_outputs(report);
   return with_launch(launch, [&](Launch& self) {
     const Options given(options,
-                        {"check", "engine", "threads", "max-instructions", "dynamic-lds", "stack",
-                         "global-offset", "global", "exact-loads", "keep-going", "labels"});
+                        Reporting::and_options({"check", "engine", "threads", "max-instructions",
+                                                "dynamic-lds", "stack", "global-offset", "global",
+                                                "exact-loads", "keep-going", "labels"}));
+    const Reporting reporting(given, self.module->name());
     sim::RunOptions how = run_options(given);
     how.cancel = &self.cancelled;
     std::unique_lock<std::mutex> turn;
@@ -224,7 +227,10 @@ gfxsim_status gfxsim_run(gfxsim_launch* launch, unsigned dimensions, const uint6
     // Earlier workgroups go on after a fault, which may be why they had to be cancelled.
     if (result.cancelled && !result.fault)
       return fail(GFXSIM_CANCELLED, "the launch was cancelled");
-    return deliver(placed.locator.report_launch(kernel, std::move(result)), report);
+    sim::Report found = placed.locator.report_launch(kernel, std::move(result));
+    reporting.conclude(found);
+    if (self.recording != nullptr && self.recording->launches) self.recording->launches->add(found);
+    return deliver(found, reporting.policy(), report);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "bindings/c/reporting.h"
 #include "bindings/c/results.h"
 #include "sim/checks/file_check.h"
 #include "sim/loader/input_file.h"
@@ -134,7 +135,7 @@ Module::Placed& Module::place(const std::shared_ptr<const sim::CodeObject>& code
     const sim::Module module =
         sim::naming_file(name_, [&] { return device_->core.load(code, options); });
     placed_.emplace(code.get(),
-                    Placed{module, sim::Locator(name_, *code), options.max_instructions});
+                    Placed{module, sim::Locator(name_, *code, file_), options.max_instructions});
   }
   return placed_.at(code.get());
 }
@@ -217,7 +218,11 @@ gfxsim_status gfxsim_check(gfxsim_module* module, const char* const* options,
                            const gfxsim_report** report) {
   return guarded([&] {
     output(report, "report");
-    const Options given(options, {"check", "kernel", "threads"});
-    return deliver(object_of<Module>(module)->check(given), report);
+    const Options given(options, Reporting::and_options({"check", "kernel", "threads"}));
+    const auto self = object_of<Module>(module);
+    const Reporting reporting(given, self->name());
+    sim::Report found = self->check(given);
+    reporting.conclude(found);
+    return deliver(found, reporting.policy(), report);
   });
 }

@@ -24,6 +24,7 @@ class Module {
   Module& operator=(const Module&) = delete;
   ~Module();
 
+  const std::string& name() const { return name_; }
   Device& device() const { return *device_; }
   const gfxsim_kernel* const* kernels() const { return kernels_; }
   const gfxsim_kernel* view_of(const sim::Kernel& kernel) const { return views_.at(&kernel); }

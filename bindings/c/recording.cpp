@@ -8,10 +8,13 @@ using namespace gfxsim::capi;
 gfxsim_status gfxsim_create_recording(const char* const* options, gfxsim_recording** recording) {
   return guarded([&] {
     auto& result = output(recording, "recording");
-    const Options given(options,
-                        {"trace", "trace-only", "profile", "profile-wave", "memory-latency"});
+    const Options given(options, {"trace", "trace-only", "profile", "profile-wave",
+                                  "memory-latency", "report", "sarif"});
     sim::RecordingOptions wanted{.trace = given.text("trace"), .profile = given.text("profile")};
-    if (!wanted.trace && !wanted.profile) throw InputError("a recording needs a file to write");
+    const sim::ReportFiles reports{.json = given.text("report"), .sarif = given.text("sarif")};
+    const bool wants_report = reports.json || reports.sarif;
+    if (!wanted.trace && !wanted.profile && !wants_report)
+      throw InputError("a recording needs a file to write");
     if (const auto terms = given.text("trace-only")) {
       for (const std::string_view term : sim::split(*terms, ';')) wanted.trace_filter.add(term);
     }
@@ -20,6 +23,9 @@ gfxsim_status gfxsim_create_recording(const char* const* options, gfxsim_recordi
       wanted.profiling.set_memory_latency(*cycles);
     auto made = std::make_shared<Recording>();
     wanted.plan(made->files);
+    reports.plan(made->files);
+    made->reports = reports;
+    if (wants_report) made->launches.emplace();
     made->recorders.emplace(wanted, made->files);
     result = handle_for(std::move(made));
   });
@@ -32,6 +38,8 @@ gfxsim_status gfxsim_finish_recording(gfxsim_recording* recording) {
     if (!self->recorders) throw InputError("the recording is finished already");
     self->recorders->finish();
     self->recorders.reset();
+    if (auto launches = std::exchange(self->launches, std::nullopt))
+      self->reports.write(std::move(*launches).take(), self->files);
     self->files.commit();
   });
 }

@@ -3,6 +3,8 @@
 #include <mutex>
 
 #include "bindings/c/calls.h"
+#include "sim/report/diagnostic_set.h"
+#include "sim/report/report_files.h"
 #include "sim/trace/recorders.h"
 
 namespace gfxsim::capi {
@@ -15,6 +17,8 @@ struct Recording {
   std::mutex mutex;
   sim::OutputFiles files;
   std::optional<sim::Recorders> recorders;  // until it is finished
+  sim::ReportFiles reports;
+  std::optional<sim::LaunchTotal> launches;  // likewise, and only if a report is wanted
 };
 
 }  // namespace gfxsim::capi

@@ -2,32 +2,46 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
 
+#include "sim/report/groups.h"
 #include "sim/report/json_report.h"
-#include "sim/report/remarks.h"
+#include "sim/report/summary.h"
 
 namespace gfxsim::capi {
 namespace {
 
-std::string text_of(const std::vector<sim::Remark>& remarks) {
+/// A report as the command line prints it, up to any fault.
+struct Brief {
+  Brief(const sim::Report& report, bool in_detail) {
+    for (const sim::FindingGroup& group : sim::group_findings(report, in_detail))
+      text += parts[group.first] = sim::to_text(group.remarks);
+    text += sim::to_text(sim::remarks_on(report.omissions, in_detail));
+    for (const auto& summary : {sim::summary_of_findings(report, in_detail),
+                                sim::summary_of_cautions(report, in_detail)}) {
+      if (summary) text += sim::to_text(*summary);
+    }
+  }
+
   std::string text;
-  for (const sim::Remark& remark : remarks) text += sim::to_text(remark);
-  return text;
-}
+  std::map<const sim::Diagnostic*, std::string> parts;  // by the first finding of each group
+};
 
 class ReportWriter {
  public:
-  explicit ReportWriter(Arena& arena) : arena_(arena) {}
+  ReportWriter(Arena& arena, const Brief& brief) : arena_(arena), brief_(brief) {}
 
   gfxsim_report* write(const sim::Report& report) {
     const bool executed = report.run.has_value();
+    const auto list_of = [&](sim::Standing standing) {
+      return arena_.list(report.with(standing), [&](const auto* it) { return finding(*it); });
+    };
     gfxsim_report view{
-        .finding_count = report.diagnostics.size(),
-        .findings =
-            arena_.list(report.diagnostics, [&](const auto& it) { return finding(it, executed); }),
+        .finding_count = report.count(sim::Standing::finding),
+        .findings = list_of(sim::Standing::finding),
         .incomplete_count = report.omissions.size(),
         .incomplete = arena_.list(report.omissions, [&](const auto& it) { return omission(it); }),
-        .fault = report.faulted() ? fault(*report.run) : nullptr,
+        .fault = report.faulted() ? fault(report.faults.front()) : nullptr,
         .approximate =
             arena_.list(executed ? report.run->result.approximate : std::vector<std::string>(),
                         [&](const std::string& name) { return arena_.text(name); })};
@@ -39,6 +53,12 @@ class ReportWriter {
     }
     view.text = arena_.text(all_text_);
     view.json = arena_.text(sim::to_json(report));
+    view.caution_count = report.count(sim::Standing::caution);
+    view.cautions = list_of(sim::Standing::caution);  // after `text`, which leaves them out
+    view.hidden = report.count(sim::Standing::hidden);
+    view.ignored = report.count(sim::Standing::ignored);
+    view.accepted = report.count(sim::Standing::accepted);
+    view.brief = arena_.text(brief_.text + (report.faulted() ? view.fault->text : ""));
     return arena_.keep(view);
   }
 
@@ -71,6 +91,7 @@ class ReportWriter {
 
   gfxsim_diagnostic* diagnostic(std::string_view kind, std::string_view message,
                                 const sim::Origin& origin, const std::string& text) {
+    static constexpr const gfxsim_branch* kNoBranches[] = {nullptr};
     all_text_ += text;
     return arena_.keep(gfxsim_diagnostic{.kind = arena_.text(kind),
                                          .rule = "",
@@ -79,21 +100,31 @@ class ReportWriter {
                                          .text = arena_.text(text),
                                          .target = arena_.text(origin.target),
                                          .kernel = arena_.text(origin.kernel),
-                                         .count = 1});
+                                         .count = 1,
+                                         .level = "",
+                                         .branches = kNoBranches,
+                                         .brief = ""});
   }
 
-  const gfxsim_diagnostic* finding(const sim::Diagnostic& source, bool executed) {
+  const gfxsim_diagnostic* finding(const sim::Diagnostic& source) {
     const sim::Finding& found = source.finding;
     gfxsim_diagnostic* view = diagnostic(found.check, found.message, source.origin,
-                                         text_of(sim::remarks_on(source, executed)));
+                                         sim::to_text(sim::remarks_on(source)));
     view->rule = arena_.text(found.rule);
     view->fix = arena_.text(found.fix);
     view->count = found.count;
-    view->place = place(found.instruction, found.place, source.consumer, executed);
+    view->place = place(found.instruction, found.place, source.consumer, source.is_from_launch);
     if (found.producer) {
       view->producer = place(found.producer->instruction, found.producer->place, *source.producer,
                              found.producer->is_in_other_wave);
     }
+    view->level = arena_.text(sim::name_of(found.level));
+    view->branches = arena_.list(found.branches, [&](const auto& branch) {
+      const sim::Location& location = source.branches[&branch - found.branches.data()];
+      return arena_.keep(gfxsim_branch{place(branch.instruction, {branch.offset}, location, false),
+                                       branch.is_taken ? 1 : 0});
+    });
+    if (brief_.parts.contains(&source)) view->brief = arena_.text(brief_.parts.at(&source));
     return view;
   }
 
@@ -104,35 +135,37 @@ class ReportWriter {
     return view;
   }
 
-  const gfxsim_diagnostic* fault(const sim::Report::Run& run) {
-    const sim::Fault& source = *run.result.fault;
-    gfxsim_diagnostic* view = diagnostic(sim::name_of(source.kind), source.message, run.origin,
-                                         sim::to_text(sim::remark_on_fault(run)));
-    view->place = place(source.instruction, source.place, run.fault_location, true);
+  const gfxsim_diagnostic* fault(const sim::LocatedFault& located) {
+    const sim::Fault& source = located.fault;
+    gfxsim_diagnostic* view = diagnostic(sim::name_of(source.kind), source.message, located.origin,
+                                         sim::to_text(sim::remark_on(located)));
+    view->place = place(source.instruction, source.place, located.location, true);
     return view;
   }
 
   Arena& arena_;
+  const Brief& brief_;
   std::string all_text_;
 };
 
 }  // namespace
 
-gfxsim_status deliver(const sim::Report& report, const gfxsim_report** out) {
-  if (report.diagnostics.empty() && report.left_code_unchecked()) {
+gfxsim_status deliver(const sim::Report& report, const sim::Policy& policy,
+                      const gfxsim_report** out) {
+  if (!report.has_findings() && report.left_code_unchecked()) {
     const auto omission = std::ranges::find_if(report.omissions, &sim::Omission::is_error);
     return fail(GFXSIM_INVALID, sim::to_text(sim::remark_on(*omission)));
   }
   const gfxsim_status status =
-      report.faulted() ? fail(GFXSIM_FAULT, sim::to_text(sim::remark_on_fault(*report.run)))
+      report.faulted() ? fail(GFXSIM_FAULT, sim::to_text(sim::remark_on(report.faults.front())))
                        : GFXSIM_OK;
+  const Brief brief(report, policy.shows_detail);
   if (out == nullptr) {
-    for (const sim::Diagnostic& diagnostic : report.diagnostics)
-      std::fputs(text_of(sim::remarks_on(diagnostic, report.run.has_value())).c_str(), stderr);
+    std::fputs(brief.text.c_str(), stderr);
   } else {
     const auto arena = std::make_shared<Arena>();
-    *out =
-        static_cast<gfxsim_report*>(publish(arena, "report", ReportWriter(*arena).write(report)));
+    *out = static_cast<gfxsim_report*>(
+        publish(arena, "report", ReportWriter(*arena, brief).write(report)));
   }
   return status;
 }

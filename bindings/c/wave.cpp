@@ -1,6 +1,8 @@
 #include <set>
+#include <tuple>
 
 #include "bindings/c/module.h"
+#include "bindings/c/reporting.h"
 #include "bindings/c/results.h"
 #include "sim/runtime/lone_wave.h"
 
@@ -11,17 +13,20 @@ struct Wave {
   using Handle = gfxsim_wave;
   static constexpr std::string_view kKind = "wave";
 
-  Wave(std::shared_ptr<Module> in_module, const sim::KernelInCode& chosen, sim::CheckSet checks)
+  Wave(std::shared_ptr<Module> in_module, const sim::KernelInCode& chosen, sim::CheckSet checks,
+       const Options& options)
       : module(std::move(in_module)),
+        reporting(options, module->name()),
         kernel(*chosen.kernel),
         placed(module->place(chosen.code)),
         core(module->device().core.memory(), placed.module, kernel, checks) {}
 
   std::shared_ptr<Module> module;
+  Reporting reporting;
   const sim::Kernel& kernel;
   Module::Placed& placed;
   sim::LoneWave core;
-  std::set<std::pair<int64_t, std::string>> delivered;  // the offset and rule of each finding
+  std::set<std::tuple<int64_t, std::string_view, sim::Level>> delivered;  // by offset and rule
 };
 
 gfxsim_status with_wave(gfxsim_wave* handle, const auto& body) {
@@ -42,12 +47,13 @@ gfxsim_status gfxsim_create_wave(gfxsim_module* module, const char* const* optio
                                  gfxsim_wave** wave) {
   return guarded([&] {
     auto& result = output(wave, "wave");
-    const Options given(options, {"kernel", "check"});
+    const Options given(options, Reporting::and_options({"kernel", "check"}));
     const auto list = given.text("check");
     const sim::CheckSet checks = list ? sim::parse_static_checks(*list) : sim::RunOptions().checks;
     const auto owner = object_of<Module>(module);
     const std::scoped_lock lock(owner->device().mutex);
-    result = handle_for(std::make_shared<Wave>(owner, owner->choose(given.text("kernel")), checks));
+    result = handle_for(
+        std::make_shared<Wave>(owner, owner->choose(given.text("kernel")), checks, given));
   });
 }
 
@@ -73,12 +79,14 @@ gfxsim_status gfxsim_wave_set(gfxsim_wave* wave, const char* name, uint64_t valu
 gfxsim_status gfxsim_wave_step(gfxsim_wave* wave, uint64_t count, const gfxsim_report** report) {
   clear_outputs(report);
   return with_wave(wave, [&](Wave& self) {
-    sim::LaunchResult result = self.core.step(count);
+    sim::Report found = self.placed.locator.report_launch(self.kernel, self.core.step(count));
+    self.reporting.conclude(found);
     // A report covers the wave's whole life, but standard error should get each finding once.
-    std::erase_if(result.findings, [&](const sim::Finding& finding) {
-      return !self.delivered.emplace(finding.place.offset, finding.rule).second &&
+    std::erase_if(found.diagnostics, [&](const sim::Diagnostic& diagnostic) {
+      const sim::Finding& it = diagnostic.finding;
+      return !self.delivered.emplace(it.place.offset, it.rule, it.level).second &&
              report == nullptr;
     });
-    return deliver(self.placed.locator.report_launch(self.kernel, std::move(result)), report);
+    return deliver(found, self.reporting.policy(), report);
   });
 }

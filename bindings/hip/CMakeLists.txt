@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # What `gfxsim exec` shares with the runtime.
-add_library(gfxsim_hip_session STATIC journal.cpp session.cpp session_files.cpp)
+add_library(gfxsim_hip_session STATIC journal.cpp ledger_texts.cpp session.cpp session_files.cpp)
 target_link_libraries(gfxsim_hip_session PUBLIC gfxsim_core PRIVATE nlohmann_json::nlohmann_json)
 
 set(aliases ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)

@@ -108,10 +108,7 @@ void Gpu::report(const Function& function, sim::LaunchResult result) {
   if (result.findings.empty() && !result.fault) return;
 
   if (result.fault && !has_fault_) set_fault(error_for(*result.fault));
-  const sim::Report report =
-      function.code->locator.report_launch(*function.kernel, std::move(result));
-  for (const sim::Diagnostic& diagnostic : report.diagnostics) journal.add_finding(diagnostic);
-  if (report.faulted()) journal.add_fault(*report.run);
+  journal.add_launch(function.code->locator.report_launch(*function.kernel, std::move(result)));
 }
 
 uint64_t Gpu::new_grid_barrier(const sim::Launch& launch) {

@@ -8,17 +8,16 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "bindings/hip/ledger_texts.h"
 #include "bindings/hip/session_files.h"
+#include "sim/checks/rule_list.h"
 #include "sim/loader/input_file.h"
-#include "sim/report/json_report.h"
-#include "sim/report/remarks.h"
-#include "sim/support/json.h"
-#include "sim/support/text.h"
+#include "sim/report/diagnostic_set.h"
+#include "sim/report/groups.h"
 
 namespace gfxsim::hip {
 namespace {
 
-using sim::Json;
 using sim::Severity;
 
 sim::FileDescriptor open_file(const std::filesystem::path& path, int flags) {
@@ -52,13 +51,6 @@ void add_to_profile(const std::filesystem::path& directory,
 
 void print(const sim::Remark& remark) {
   std::fputs(to_text(remark, sim::shows_colour(STDERR_FILENO)).c_str(), stderr);
-}
-
-std::string key_of(const sim::Diagnostic& diagnostic) {
-  const sim::Finding& finding = diagnostic.finding;
-  return sim::digest(fmt::format("{} {} {} {} {} {}", finding.rule, diagnostic.origin.target,
-                                 diagnostic.origin.kernel, diagnostic.context, finding.place.offset,
-                                 finding.producer ? finding.producer->place.offset : 0));
 }
 
 /// Outside a session the process has a ledger of its own, so that it prints each thing once.
@@ -119,23 +111,52 @@ void Journal::count(const sim::LaunchResult& result) {
 
 void Journal::add_target(const std::string& name) { ledger_.add(Topic::target, name); }
 
-void Journal::add_finding(const sim::Diagnostic& diagnostic) {
-  Ledger::Entry& entry = ledger_.count(Topic::finding, key_of(diagnostic),
-                                       std::max<int64_t>(diagnostic.finding.count, 1));
-  if (entry.place != 0) return;
-  const sim::Report alone{.diagnostics = {diagnostic}, .run = sim::Report::Run{}};
-  const Json finding = Json::parse(sim::to_json(alone)).at("findings").at(0);
-  if (!ledger_.describe(entry, sim::one_line_of(finding))) return;
-  for (const sim::Remark& remark : remarks_on(diagnostic, true)) print(remark);
+void Journal::add_launch(sim::Report report) {
+  std::vector<bool> is_new;
+  for (const sim::Diagnostic& diagnostic : report.diagnostics) {
+    const bool fails = settings_.policy.standing_of(diagnostic) == sim::Standing::finding;
+    Ledger::Entry& entry =
+        ledger_.count(fails ? Topic::finding : Topic::caution, site_key(diagnostic),
+                      std::max<int64_t>(diagnostic.finding.count, 1));
+    is_new.push_back(entry.place == 0 && ledger_.describe(entry, pack(diagnostic)));
+  }
+  const std::vector<sim::LocatedFault> faults = report.faults;
+  if (std::ranges::count(is_new, true) != 0) print_new(std::move(report), is_new);
+  for (const sim::LocatedFault& fault : faults) {
+    ledger_.add(Topic::fault, pack(fault));
+    print(remark_on(fault));  // even a repeat, since it explains why its own process fails
+  }
 }
 
-// Each is printed, since it explains why its own process fails.
-void Journal::add_fault(const sim::Report::Run& run) {
-  Json fault = Json::parse(sim::to_json({.run = run})).at("fault");
-  fault["input"] = run.origin.input;
-  fault["kernel"] = run.origin.kernel;
-  ledger_.add(Topic::fault, sim::one_line_of(fault));
-  print(remark_on_fault(run));
+/// This only decides what to print. `exec` judges all the launches together when they have ended.
+void Journal::print_new(sim::Report report, const std::vector<bool>& is_new) {
+  full_policy().apply_to(report);
+  sim::Report news;
+  for (size_t i = 0; i < is_new.size(); ++i) {
+    if (is_new[i]) news.diagnostics.push_back(std::move(report.diagnostics[i]));
+  }
+  size_t& lines_left =
+      lines_left_.try_emplace(report.run->origin.kernel, sim::kLinesForFindings).first->second;
+  for (const sim::FindingGroup& group :
+       settings_.policy.shows_detail
+           ? sim::group_findings(news, true)
+           : sim::group_findings(news.with(sim::Standing::finding), lines_left)) {
+    std::ranges::for_each(group.remarks, print);
+  }
+}
+
+const sim::Policy& Journal::full_policy() {
+  std::call_once(baseline_is_read_, [this] {
+    full_policy_ = settings_.policy;
+    if (!settings_.baseline_copy) return;
+    try {
+      full_policy_.baseline = std::make_shared<sim::Baseline>(*settings_.baseline_copy);
+    } catch (const InputError& error) {
+      print({Severity::note,
+             fmt::format("this process prints what the baseline hides: {}", error.what())});
+    }
+  });
+  return full_policy_;
 }
 
 void Journal::add_error(const std::string& message) {
@@ -148,10 +169,13 @@ void Journal::add_unimplemented(const std::string& what) {
 }
 
 void Journal::add_bad_copy(const std::string& identity, const std::string& message) {
-  if (ledger_.describe(ledger_.count(Topic::bad_copy, identity), message))
-    print({Severity::warning, message + " [host]"});
+  if (!ledger_.describe(ledger_.count(Topic::bad_copy, identity), message)) return;
+  sim::Report report{.diagnostics = {finding_on_host(sim::kBadCopyRule, message)}};
+  full_policy().apply_to(report);
+  if (report.has_findings()) std::ranges::for_each(remarks_on(report.diagnostics[0]), print);
 }
 
+// This is printed whatever the policy, since it explains the signal that the process gets next.
 void Journal::add_host_access(std::string_view message) {
   if (!ledger_.add(Topic::host_access, message)) return;
   const auto part = [](std::string_view text) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <optional>
 
 #include "bindings/hip/ledger.h"
@@ -30,10 +32,11 @@ class Journal {
   void end_launch();
 
   void add_target(const std::string& name);
-  void add_finding(const sim::Diagnostic& diagnostic);
-  void add_fault(const sim::Report::Run& run);
   void add_error(const std::string& message);
   void add_unimplemented(const std::string& what);
+
+  /// Takes the findings, the cautions and any fault of a launch. The runtime must be locked.
+  void add_launch(sim::Report report);
 
   /// Copies with the same `identity` are one finding, which keeps the first message.
   void add_bad_copy(const std::string& identity, const std::string& message);
@@ -49,6 +52,10 @@ class Journal {
 
  private:
   void write_trace(std::string_view bytes);
+  void print_new(sim::Report report, const std::vector<bool>& is_new);
+
+  /// The session's policy with its baseline, which the first call reads.
+  const sim::Policy& full_policy();
 
   Ledger& ledger_;
   Settings settings_;
@@ -56,6 +63,9 @@ class Journal {
   std::optional<sim::trace::Tracer> tracer_;
   std::optional<sim::FileDescriptor> trace_file_;  // while a launch is writing to it
   std::optional<sim::profile::Profiler> profiler_;
+  std::once_flag baseline_is_read_;
+  sim::Policy full_policy_;
+  std::map<std::string, size_t> lines_left_;  // for the findings of each kernel, over its launches
 };
 
 }  // namespace gfxsim::hip

@@ -27,8 +27,9 @@ enum class Topic : uint8_t {
   error,          // a message
   bad_copy,       // a message
   host_access,    // a message
-  finding,        // JSON, as in a report
-  fault,          // JSON, as in a report
+  finding,        // a packed Diagnostic, which fails the run unless the baseline hides it
+  caution,        // a packed Diagnostic that fails nothing: a caution, or one that is ignored
+  fault,          // a packed LocatedFault
 };
 inline constexpr size_t kTopics = static_cast<size_t>(Topic::fault) + 1;
 
@@ -36,7 +37,7 @@ inline constexpr size_t kTopics = static_cast<size_t>(Topic::fault) + 1;
 class Ledger {
  public:
   /// Tells a ledger from any other segment. It changes with the layout.
-  static constexpr uint64_t kMagic = 0x01'6d69'7378'6667;
+  static constexpr uint64_t kMagic = 0x02'6d69'7378'6667;
 
   /// One thing that happened, in any number of processes.
   struct Entry {

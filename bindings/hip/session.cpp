@@ -5,8 +5,12 @@
 #include <sys/stat.h>
 
 #include "bindings/hip/ledger.h"
+#include "bindings/hip/ledger_texts.h"
 #include "bindings/hip/session_files.h"
+#include "sim/checks/rule_list.h"
+#include "sim/report/diagnostic_set.h"
 #include "sim/report/json_report.h"
+#include "sim/support/json.h"
 
 namespace gfxsim::hip {
 namespace {
@@ -26,67 +30,68 @@ std::vector<const Ledger::Entry*> standing_entries(const Ledger& ledger) {
   return entries;
 }
 
-/// A finding that belongs to no instruction. It still has the fields that a baseline needs.
-Json finding_on_host(std::string_view check, std::string_view rule, std::string_view message) {
-  return {{"check", check},    {"rule", rule},       {"kernel", ""}, {"offset", 0},
-          {"instruction", ""}, {"message", message}, {"fix", ""}};
-}
+/// Sorts a ledger's entries into the fields of a report.
+class Reader {
+ public:
+  Reader(const std::string& program, Json& json, Outcome& outcome)
+      : program_(program), json_(json), outcome_(outcome) {}
 
-Json parsed_or(std::string_view text, const Json& otherwise) {
-  const Json parsed = Json::parse(text, nullptr, false);
-  return parsed.is_object() ? parsed : otherwise;
-}
-
-std::string source_line(const Json& place) {
-  return fmt::format("{}:{}", place.value("file", ""), place.value("line", uint64_t{0}));
-}
-
-/// "a.hip:3: in add: MESSAGE", or for an inlined function "b.h:9, from a.hip:3: in add: MESSAGE".
-std::string headline(const Json& json) {
-  std::string line;
-  if (json.contains("file")) {
-    line = source_line(json);
-    if (const Json chain = json.value("expanded_from", Json::array()); !chain.empty())
-      line += ", from " + source_line(chain.back());
-    line += ": ";
+  void read(const Ledger::Entry& entry, std::string_view text) {
+    switch (entry.topic()) {
+      case Topic::target:
+        if (outcome_.target.empty()) json_["target"] = outcome_.target = text;
+        return;
+      case Topic::approximate: return json_["approximate"].push_back(text);
+      case Topic::warning:
+        outcome_.warnings.emplace_back(text);
+        return json_["warnings"].push_back(text);
+      case Topic::unimplemented:
+        outcome_.errors.push_back(fmt::format("{} is not implemented", text));
+        return json_["unimplemented"].push_back(text);
+      case Topic::error: outcome_.errors.emplace_back(text); return json_["errors"].push_back(text);
+      case Topic::bad_copy: return add(entry, finding_on_host(sim::kBadCopyRule, text));
+      case Topic::host_access: return add(entry, finding_on_host(sim::kHostAccessRule, text));
+      case Topic::finding:
+      case Topic::caution: return add(entry, unpack_diagnostic(text));
+      case Topic::fault:
+        return outcome_.report.faults.push_back(unpack_fault(text).value_or(
+            sim::LocatedFault{.origin = {program_}, .fault = {.message = std::string(kLost)}}));
+    }
   }
-  if (const std::string kernel = json.value("kernel", ""); !kernel.empty())
-    line += fmt::format("in {}: ", sim::short_name(kernel));
-  return line + json.value("message", "");
-}
 
-void enter(const Ledger::Entry& entry, std::string_view text, Json& report, Outcome& outcome) {
-  const auto add_finding = [&](Json finding) {
-    finding["count"] = entry.count.load();
-    outcome.findings.push_back(headline(finding));
-    report["findings"].push_back(std::move(finding));
-  };
-  switch (entry.topic()) {
-    case Topic::target:
-      if (outcome.target.empty()) report["target"] = outcome.target = text;
-      return;
-    case Topic::approximate: return report["approximate"].push_back(text);
-    case Topic::warning:
-      outcome.warnings.emplace_back(text);
-      return report["warnings"].push_back(text);
-    case Topic::unimplemented:
-      outcome.errors.push_back(fmt::format("{} is not implemented", text));
-      return report["unimplemented"].push_back(text);
-    case Topic::error: outcome.errors.emplace_back(text); return report["errors"].push_back(text);
-    case Topic::bad_copy: return add_finding(finding_on_host("host", "copy-out-of-bounds", text));
-    case Topic::host_access: return add_finding(finding_on_host("host", "host-access", text));
-    case Topic::finding: return add_finding(parsed_or(text, finding_on_host("", "", kLost)));
-    case Topic::fault:
-      const Json fault = parsed_or(text, {{"message", kLost}});
-      if (outcome.faults.empty()) report["fault"] = fault;
-      return outcome.faults.push_back(headline(fault));
+  void finish(const sim::Policy& policy) && {
+    sim::Report& report = outcome_.report;
+    report.diagnostics = std::move(diagnostics_).take();
+    policy.apply_to(report);
+    report.diagnostics.insert(report.diagnostics.end(), lost_.begin(), lost_.end());
   }
-}
+
+ private:
+  void add(const Ledger::Entry& entry, std::optional<sim::Diagnostic> known) {
+    const bool is_lost = !known;
+    sim::Diagnostic diagnostic =
+        is_lost ? sim::Diagnostic{.finding = {.message = std::string(kLost)}} : std::move(*known);
+    diagnostic.finding.count = entry.count;
+    if (diagnostic.is_on_host()) diagnostic.origin.input = program_;
+    if (!is_lost) return diagnostics_.add(std::move(diagnostic));
+    if (entry.topic() == Topic::caution) {
+      diagnostic.finding.level = sim::Level::caution;
+      diagnostic.standing = sim::Standing::caution;
+    }
+    lost_.push_back(std::move(diagnostic));
+  }
+
+  const std::string& program_;
+  Json& json_;
+  Outcome& outcome_;
+  sim::DiagnosticSet diagnostics_;
+  std::vector<sim::Diagnostic> lost_;  // Their own processes have judged these.
+};
 
 std::string_view status_of(const Outcome& outcome) {
-  if (!outcome.faults.empty()) return "fault";
+  if (outcome.report.faulted()) return "fault";
   if (!outcome.errors.empty()) return "error";
-  return outcome.findings.empty() ? "ok" : "findings";
+  return outcome.report.has_findings() ? "findings" : "ok";
 }
 
 std::filesystem::path make_directory() {
@@ -99,8 +104,10 @@ std::filesystem::path make_directory() {
 
 // System V's memory needs no file system and no descriptor, and Linux lets a process attach a
 // segment that is already marked to go with its last user.
-Session::Session(const Settings& settings)
-    : segment_(shmget(IPC_PRIVATE, sizeof(Ledger), S_IRUSR | S_IWUSR | SHM_NORESERVE)) {
+Session::Session(const Settings& settings, std::string program)
+    : policy_(settings.policy),
+      program_(std::move(program)),
+      segment_(shmget(IPC_PRIVATE, sizeof(Ledger), S_IRUSR | S_IWUSR | SHM_NORESERVE)) {
   void* memory = segment_ < 0 ? nullptr : shmat(segment_, nullptr, 0);
   const int error = errno;
   shmctl(segment_, IPC_RMID, nullptr);
@@ -110,7 +117,11 @@ Session::Session(const Settings& settings)
   ledger_->magic = Ledger::kMagic;
   if (settings.target) ledger_->add(Topic::target, settings.target->target->name);
 
-  if (settings.recording.trace || settings.recording.profile) directory_ = make_directory();
+  if (settings.recording.trace || settings.recording.profile || policy_.baseline != nullptr)
+    directory_ = make_directory();
+  // The baseline may have come from a pipe. If the copy fails, only more is printed than need be.
+  if (policy_.baseline != nullptr)
+    std::ofstream(directory_ / kBaselineFile) << policy_.baseline->text();
   pack_settings(settings, directory_).copy(ledger_->settings, sizeof ledger_->settings - 1);
 }
 
@@ -141,19 +152,24 @@ Outcome Session::outcome(int exit_status) const {
               {"nop_wait_states", totals.nop_wait_states.load()},
               {"issue_cycles", totals.issue_cycles.load()},
               {"seconds", static_cast<double>(totals.nanoseconds) / 1e9}};
-  for (const char* list : {"approximate", "unimplemented", "errors", "warnings", "findings"}) {
+  for (const char* list : {"approximate", "unimplemented", "errors", "warnings"}) {
     report[list] = Json::array();
   }
+  Reader reader(program_, report, outcome);
   for (const Ledger::Entry* entry : standing_entries(*ledger_)) {
     const std::string_view text = ledger_->text_of(*entry);
-    enter(*entry, text.empty() ? kLost : text, report, outcome);
+    reader.read(*entry, text.empty() ? kLost : text);
   }
+  std::move(reader).finish(policy_);
   if (const uint64_t count = totals.unfinished_launches; count != 0) {
     report["errors"].push_back(outcome.errors.emplace_back(fmt::format(
         "a process ended before {} of its kernels had finished, so the run is incomplete", count)));
   }
+  for (const std::string& error : outcome.errors)
+    outcome.report.omissions.push_back({.reason = error, .is_error = true});
   report["status"] = status_of(outcome);
-  outcome.report = sim::document(report);
+  sim::add_results(report, outcome.report);
+  outcome.json = sim::document(report);
   return outcome;
 }
 

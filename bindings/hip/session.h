@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "sim/report/diagnostic.h"
+#include "sim/report/policy.h"
 #include "sim/runtime/options.h"
 #include "sim/trace/recorders.h"
 
 /// How `gfxsim exec` and the runtimes in its program's processes talk: through a ledger in shared
-/// memory, and through a directory if there is a trace or a profile to keep.
+/// memory, and through a directory if there is a trace, a profile or a baseline.
 namespace gfxsim::hip {
 
 class Ledger;
@@ -20,6 +20,10 @@ struct Settings {
   std::optional<sim::TargetId> target;
   sim::RunOptions run;
   sim::RecordingOptions recording;
+  sim::Policy policy;
+
+  /// A runtime gets a copy of the baseline here, and not in `policy`, since few need to read it.
+  std::optional<std::filesystem::path> baseline_copy;
 };
 
 /// What all the processes did.
@@ -27,14 +31,16 @@ struct Outcome {
   uint64_t launches = 0;
   uint64_t wave_instructions = 0;
   std::string target;
-  std::vector<std::string> faults, errors, findings, warnings;  // a line for each
-  std::string report;
+  sim::Report report;                         // The policy has been applied to it.
+  std::vector<std::string> errors, warnings;  // a line for each
+  std::string json;
 };
 
 /// The side of `gfxsim exec`. It owns the ledger and the directory.
 class Session {
  public:
-  explicit Session(const Settings& settings);
+  /// `program` stands for the file of a finding on the host.
+  Session(const Settings& settings, std::string program);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -53,6 +59,8 @@ class Session {
   void collect(const sim::RecordingOptions& options, sim::OutputFiles& files) const;
 
  private:
+  sim::Policy policy_;
+  std::string program_;
   int segment_;
   std::shared_ptr<Ledger> ledger_;
   std::filesystem::path directory_;

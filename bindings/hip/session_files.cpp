@@ -17,6 +17,10 @@ std::string pack_settings(const Settings& settings, const std::filesystem::path&
                            {"threads", settings.run.threads},
                            {"max_instructions", settings.run.max_instructions},
                            {"keeps_going", settings.run.keeps_going},
+                           {"strict", settings.policy.is_strict},
+                           {"ignored", settings.policy.ignored},
+                           {"detail", settings.policy.shows_detail},
+                           {"baseline", settings.policy.baseline != nullptr},
                            {"trace", settings.recording.trace.has_value()},
                            {"trace_filter", settings.recording.trace_filter.terms()},
                            {"profile", settings.recording.profile.has_value()},
@@ -36,6 +40,10 @@ Settings unpack_settings(std::string_view text) {
   settings.run.keeps_going = json.at("keeps_going");
   const std::string target = json.at("target");
   if (!target.empty()) settings.target = sim::TargetId::parse(target);
+  settings.policy = {.is_strict = json.at("strict"),
+                     .ignored = json.at("ignored"),
+                     .shows_detail = json.at("detail")};
+  if (json.at("baseline")) settings.baseline_copy = directory / kBaselineFile;
   if (json.at("trace")) settings.recording.trace = directory / kTraceFile;
   for (const sim::Json& term : json.at("trace_filter"))
     settings.recording.trace_filter.add(term.get<std::string>());

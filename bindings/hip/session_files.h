@@ -7,11 +7,12 @@ namespace gfxsim::hip {
 
 inline constexpr const char* kTraceFile = "trace";
 inline constexpr const char* kProfileFile = "profile";  // the lock on every kernel's KEY.profile
+inline constexpr const char* kBaselineFile = "baseline";
 inline constexpr const char* kKernelSuffix = ".profile";
 
 std::string pack_settings(const Settings& settings, const std::filesystem::path& directory);
 
-/// The trace and the profile are then files in that directory.
+/// The trace, the profile and the baseline are then files in that directory.
 Settings unpack_settings(std::string_view text);
 
 sim::profile::KernelProfile read_profile(const std::filesystem::path& path);

@@ -71,9 +71,7 @@ void Session::announce(const Stop& stop) {
     print_result(fmt::format("Breakpoint {}, ", number));
   if (chosen_ != nullptr) print_result(printable(position_of(*chosen_, debugger_.code())));
   for (const sim::Finding& finding : stop.findings) {
-    for (const sim::Remark& remark :
-         remarks_on(locator().diagnose(debugger_.kernel(), finding), true))
-      log(remark, Stream::results);
+    for (const sim::Remark& remark : remarks_on(diagnose(finding))) log(remark, Stream::results);
     reported_lane_ = finding.place.lane;
   }
   if (stop.result == nullptr) return;
@@ -82,14 +80,23 @@ void Session::announce(const Stop& stop) {
   }
   reported_lane_ = stop.result->fault->place.lane;
   const sim::Report report = locator().report_launch(debugger_.kernel(), *stop.result);
-  log(remark_on_fault(*report.run), Stream::results);
+  log(remark_on(report.faults.front()), Stream::results);
 }
 
+sim::Diagnostic Session::diagnose(const sim::Finding& finding) {
+  sim::Diagnostic diagnostic = locator().diagnose(debugger_.kernel(), finding);
+  diagnostic.is_from_launch = true;
+  diagnostic.standing = request_.policy.standing_of(diagnostic);
+  return diagnostic;
+}
+
+/// Which of two twins a baseline hides depends on both, so all that were met are judged again.
 bool Session::is_new_finding(const sim::Finding& finding) {
-  findings_.push_back(locator().diagnose(debugger_.kernel(), finding));
-  sim::Report report{.diagnostics = findings_};
-  if (request_.reports.baseline) request_.reports.baseline->hide_from(report);
-  return std::exchange(findings_shown_, report.diagnostics.size()) < report.diagnostics.size();
+  if (met_.diagnostics.emplace_back(diagnose(finding)).standing != sim::Standing::finding)
+    return false;
+  request_.policy.apply_to(met_);
+  const size_t count = met_.count(sim::Standing::finding);
+  return std::exchange(findings_shown_, count) < count;
 }
 
 sim::Locator& Session::locator() {

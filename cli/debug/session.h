@@ -49,6 +49,7 @@ class Session {
 
   void on_stop(const Stop& stop);
   void announce(const Stop& stop);
+  sim::Diagnostic diagnose(const sim::Finding& finding);
   bool is_new_finding(const sim::Finding& finding);
   sim::Locator& locator();
   void execute(const std::string& line);
@@ -82,7 +83,7 @@ class Session {
   std::vector<sim::Argument> arguments_;
   Debugger debugger_;
   std::optional<sim::Locator> locator_;
-  std::vector<sim::Diagnostic> findings_;  // These include those that a baseline hides.
+  sim::Report met_;  // This has cautions too, and what the policy leaves out.
   size_t findings_shown_ = 0;
   const TrackedWave* chosen_ = nullptr;
   std::optional<unsigned> reported_lane_;  // The fault or finding of this stop names it.

@@ -1,9 +1,11 @@
+#include <set>
+
 #include <fmt/format.h>
 
 #include "isa/target.h"
 #include "packaging/help/help_files.h"
 #include "sim/checks/registry.h"
-#include "sim/report/diagnostic.h"
+#include "sim/checks/rule_list.h"
 
 namespace gfxsim::packaging {
 namespace {
@@ -28,6 +30,11 @@ Offer offer_for(const Command& command, const Option& option) {
     const sim::CheckSet checks =
         command.name() == "check" ? sim::CheckSet::statics() : sim::CheckSet::all();
     return {Kind::list, fmt::format("all none {}", fmt::join(checks.names(), " "))};
+  }
+  if (value == "RULE") {
+    std::set<std::string_view> names;
+    for (const sim::ListedRule& rule : sim::all_rules()) names.insert({rule.check, rule.id});
+    return {Kind::list, fmt::to_string(fmt::join(names, " "))};
   }
   if (option.names[0] == "--engine") return {Kind::word, "auto interp jit"};
   if (value == "SPEC") return {Kind::file_after_colon};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/analysis/flow_graph.h"
+#include "sim/checks/rule_record.h"
 #include "sim/plugin/plugin.h"
 
 namespace gfxsim::sim {
@@ -32,6 +33,9 @@ struct Check {
 
   /// What follows the launches of one device.
   std::unique_ptr<Plugin> (*new_plugin)();
+
+  /// Lists every rule that it can report, for users to look up and to ignore.
+  ListRules* rules;
 };
 
 template <class OwnPlugin>

@@ -41,6 +41,7 @@ class FileChecker {
   /// Reads the file, unless it is given its `contents`.
   void check(const std::string& path, const SharedBytes* contents = nullptr) {
     input_ = path;
+    contents_ = contents != nullptr ? *contents : SharedBytes{};
     reported_.clear();
     omitted_.clear();
     const CodeVisitor visit = [this](const CodeObjects& objects) { check_bundle(objects); };
@@ -94,7 +95,7 @@ class FileChecker {
     auto job = jobs.begin();
     for (const auto& code : objects) {
       ++code_objects_;
-      Locator locator(input_, *code);
+      Locator locator(input_, *code, contents_);
       UnreachedCode unreached = unreached_code_of(*code);
       for (; job != jobs.end() && job->code == code.get(); ++job) {
         ++report_.kernels;
@@ -185,6 +186,7 @@ class FileChecker {
 
   // Of the file in hand:
   std::string input_;
+  SharedBytes contents_;                    // only if they were given
   std::map<std::string, size_t> reported_;  // indices of diagnostics
   std::set<std::string> omitted_;
 };

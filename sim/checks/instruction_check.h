@@ -46,10 +46,14 @@ class InstructionObserver : public Observer {
 
 /// A check that needs only each instruction itself, with or without a launch.
 template <InstructionRules* kRules>
-constexpr Check instruction_check(std::string_view name, std::string_view summary,
-                                  bool is_default) {
-  return {name, summary, is_default, examine_instructions<kRules>,
-          new_stateless_plugin<Plugin::Needs{}, InstructionObserver<kRules>>};
+constexpr Check instruction_check(std::string_view name, std::string_view summary, bool is_default,
+                                  ListRules* rules) {
+  return {name,
+          summary,
+          is_default,
+          examine_instructions<kRules>,
+          new_stateless_plugin<Plugin::Needs{}, InstructionObserver<kRules>>,
+          rules};
 }
 
 }  // namespace gfxsim::sim

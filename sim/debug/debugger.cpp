@@ -199,7 +199,8 @@ std::vector<uint64_t> Debugger::breakpoints_hit(const TrackedWave& wave, bool en
 
 void Debugger::collect_findings(const Tally& tally) {
   for (Finding& finding : tally.findings()) {
-    if (!known_findings_.emplace(finding.place.offset, finding.rule).second) continue;
+    if (!known_findings_.emplace(finding.place.offset, finding.rule, finding.level).second)
+      continue;
     finding.instruction = code_->text_at(finding.place.offset);
     if (auto& producer = finding.producer)
       producer->instruction = code_->text_at(producer->place.offset);

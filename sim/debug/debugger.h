@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "sim/debug/waves.h"
 
@@ -40,8 +41,8 @@ class Debugger : public Plugin {
   using OnStop = std::function<void(const Stop&)>;
   using FindingFilter = std::function<bool(const Finding&)>;
 
-  /// `stops_at_finding` is asked once about each finding. The launch also stops soon after
-  /// `interrupt` is set, which a signal handler may do.
+  /// `stops_at_finding` is asked once about each finding and caution. The launch also stops soon
+  /// after `interrupt` is set, which a signal handler may do.
   Debugger(OnStop on_stop, FindingFilter stops_at_finding, std::atomic<bool>& interrupt)
       : on_stop_(std::move(on_stop)),
         stops_at_finding_(std::move(stops_at_finding)),
@@ -126,7 +127,7 @@ class Debugger : public Plugin {
   std::optional<Step> step_ = Step{};  // The first step is to the start of the first wave.
   std::optional<WaveId> ended_;
   std::optional<WorkgroupId> faulted_;
-  std::set<std::pair<int64_t, std::string_view>> known_findings_;  // by offset and rule
+  std::set<std::tuple<int64_t, std::string_view, Level>> known_findings_;  // by offset and rule
   std::vector<Finding> unreported_;
 };
 

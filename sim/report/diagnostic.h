@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 /// Findings and faults in a programmer's terms. They are plain values that outlive their code.
 namespace gfxsim::sim {
 
+std::string_view name_of(Level level);
 std::string_view name_of(FaultKind kind);
 std::string_view name_of(Expansion::Kind kind);
 
@@ -26,6 +28,9 @@ std::string describe_wave(const Place& place);
 
 /// Returns text such as "4 needed, 1 present", or nothing if the finding is not about wait states.
 std::string describe_waits(const Finding& finding);
+
+/// Returns "taken" or "not taken".
+std::string_view describe_outcome(bool is_taken);
 
 /// The code that offsets count from.
 struct Origin {
@@ -43,13 +48,36 @@ struct Location {
   std::optional<SourceLine> assembler_line;
 };
 
+/// What a finding or a caution counts as, once the user's Policy has been applied.
+enum class Standing : uint8_t {
+  finding,   // It is printed, and fails the run.
+  caution,   // It is reported, and fails nothing.
+  hidden,    // The baseline has it.
+  ignored,   // The options name its rule.
+  accepted,  // A comment in the source names its rule.
+};
+
+/// A broken rule of either level.
 struct Diagnostic {
   Origin origin;
   Finding finding;
   Location consumer;
   std::optional<Location> producer;
+  std::vector<Location> branches;          // There is one for each of the finding's.
   std::string context;                     // a hash of the code around the consumer
   std::vector<std::string> other_kernels;  // They reach the same finding.
+  std::vector<std::string> ignored_here;   // Comments at its place name these rules.
+  bool is_from_launch = false;             // Its place then names a wave.
+  Standing standing = Standing::finding;
+
+  /// Tells whether it is about the host's code, and so has no target, kernel or instruction.
+  bool is_on_host() const { return origin.target.empty(); }
+};
+
+struct LocatedFault {
+  Origin origin;
+  Fault fault;
+  Location location;
 };
 
 /// Code that was not judged.
@@ -62,11 +90,11 @@ struct Omission {
   bool is_error = false;  // Nothing else judged that code, so the check cannot pass.
 };
 
-/// What the checks made of some files, or of a launch.
+/// What the checks made of some files, or of launches.
 struct Report {
-  std::vector<Diagnostic> diagnostics;
+  std::vector<Diagnostic> diagnostics;  // These are of every standing.
   std::vector<Omission> omissions;
-  uint64_t hidden = 0;  // A baseline took out this many findings.
+  std::vector<LocatedFault> faults;  // A launch has at most one.
 
   uint64_t kernels = 0;    // These were checked without running.
   uint64_t functions = 0;  // No kernel calls these, so they were checked by themselves.
@@ -74,33 +102,45 @@ struct Report {
 
   struct Run {
     Origin origin;
-    LaunchResult result;  // Its findings have moved to `diagnostics`.
-    Location fault_location;
+    LaunchResult result;  // Its findings and its fault have moved to the lists above.
   };
   std::optional<Run> run;
 
-  bool faulted() const { return run && run->result.fault; }
+  std::vector<const Diagnostic*> with(Standing standing) const;
+  size_t count(Standing standing) const;
+
+  bool has_findings() const { return count(Standing::finding) != 0; }
+  bool faulted() const { return !faults.empty(); }
   bool left_code_unchecked() const { return std::ranges::any_of(omissions, &Omission::is_error); }
 };
 
 /// Turns offsets from the entries of a code object's kernels into locations. Serves one thread.
 class Locator {
  public:
-  Locator(std::string input, const CodeObject& code) : input_(std::move(input)), code_(code) {}
+  /// `contents` are those of the input, for comments in assembly that is in no file.
+  Locator(std::string input, const CodeObject& code, SharedBytes contents = {})
+      : input_(std::move(input)), code_(code), contents_(std::move(contents)) {}
 
   Origin origin(const Kernel& kernel) const;
 
   /// The first call reads the debug information.
   Location locate(const Kernel& kernel, int64_t offset);
 
+  /// Its standing is that of its level, until a Policy is applied.
   Diagnostic diagnose(const Kernel& kernel, Finding finding);
 
   Report report_launch(const Kernel& kernel, LaunchResult result);
 
  private:
+  std::string text_of(const SourceLine& source);
+  void add_ignored_rules(const Location& location, std::vector<std::string>& names);
+
   std::string input_;
   const CodeObject& code_;
+  SharedBytes contents_;
+  std::vector<std::string> lines_of_contents_;  // They are split on first use.
   std::optional<LineTable> lines_;
+  std::map<std::pair<std::string, unsigned>, std::vector<std::string>> ignored_by_line_;
 };
 
 }  // namespace gfxsim::sim

@@ -22,10 +22,6 @@ std::string without_numbers(std::string_view instruction) {
   return kept;
 }
 
-std::string_view mnemonic_of(std::string_view instruction) {
-  return instruction.substr(0, instruction.find(' '));
-}
-
 /// Returns a name as it would be read back from a report, which holds only valid UTF-8.
 std::string as_reported(const std::string& name) {
   if (std::ranges::all_of(name, isascii)) return name;
@@ -34,8 +30,12 @@ std::string as_reported(const std::string& name) {
 
 }  // namespace
 
+std::string_view mnemonic_of(std::string_view instruction) {
+  return instruction.substr(0, instruction.find(' '));
+}
+
 std::string Identity::scope() const {
-  return fmt::format("{}\n{}\n{}\n{}", check, rule, target, callee.empty() ? kernel : callee);
+  return fmt::format("{}\n{}\n{}\n{}", check, rule, target, function());
 }
 
 std::string Identity::shape() const {
@@ -68,7 +68,9 @@ Identity identity_of(const Diagnostic& diagnostic) {
           .producer = finding.producer ? finding.producer->instruction : "",
           .context = diagnostic.context,
           .file = as_reported(source.file),
-          .line = source.line};
+          .line = source.line,
+          .message = finding.message,
+          .level = finding.level};
 }
 
 }  // namespace gfxsim::sim

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "sim/report/diagnostic.h"
 
@@ -21,6 +22,11 @@ struct Identity {
   std::string context;
   std::string file;
   uint64_t line = 0;
+  std::string message;
+  Level level = Level::finding;
+
+  /// The function that holds the instruction.
+  const std::string& function() const { return callee.empty() ? kernel : callee; }
 
   /// Joins the rule, the target and the function.
   std::string scope() const;
@@ -34,6 +40,8 @@ struct Identity {
 
   void move_to(const SourceLine& source);
 };
+
+std::string_view mnemonic_of(std::string_view instruction);
 
 Identity identity_of(const Diagnostic& diagnostic);
 

@@ -1,5 +1,6 @@
 #include "sim/report/json_report.h"
 
+#include "sim/report/summary.h"
 #include "sim/support/json.h"
 
 namespace gfxsim::sim {
@@ -19,12 +20,14 @@ void add_location(Json& json, int64_t offset, const Location& location,
   if (location.source) {
     json[prefix + "file"] = location.source->file;
     json[prefix + "line"] = location.source->line;
+    json[prefix + "column"] = location.source->column;
   }
   for (const Expansion& expansion : location.expansions) {
     json[prefix + "expanded_from"].push_back({{"kind", name_of(expansion.kind)},
                                               {"name", expansion.name},
                                               {"file", expansion.source.file},
-                                              {"line", expansion.source.line}});
+                                              {"line", expansion.source.line},
+                                              {"column", expansion.source.column}});
   }
 }
 
@@ -34,28 +37,15 @@ void add_wave(Json& json, const Place& place, const std::string& prefix = "") {
   json[prefix + "lane"] = or_null(place.lane);
 }
 
-Json finding_json(const Diagnostic& diagnostic, bool executed) {
-  const Finding& finding = diagnostic.finding;
-  Json json{{"check", finding.check}, {"rule", finding.rule}};
-  add_origin(json, diagnostic.origin);
-  if (!diagnostic.other_kernels.empty()) json["other_kernels"] = diagnostic.other_kernels;
-  add_location(json, finding.place.offset, diagnostic.consumer);
-  if (executed) add_wave(json, finding.place);
-  json["instruction"] = finding.instruction;
-  if (const auto& producer = finding.producer) {
-    add_location(json, producer->place.offset, *diagnostic.producer, "producer_");
-    if (finding.producer->is_in_other_wave) add_wave(json, producer->place, "producer_");
-    json["producer_instruction"] = producer->instruction;
+Json branches_json(const Diagnostic& diagnostic) {
+  Json list = Json::array();
+  for (size_t i = 0; const auto& branch : diagnostic.finding.branches) {
+    Json& json = list.emplace_back();
+    add_location(json, branch.offset, diagnostic.branches[i++]);
+    json["instruction"] = branch.instruction;
+    json["taken"] = branch.is_taken;
   }
-  json["message"] = finding.message;
-  if (finding.waits) {
-    json["waits_needed"] = finding.waits->needed;
-    json["waits_present"] = finding.waits->present;
-  }
-  json["fix"] = finding.fix;
-  json["count"] = finding.count;
-  json["context"] = diagnostic.context;
-  return json;
+  return list;
 }
 
 Json omission_json(const Omission& omission) {
@@ -67,19 +57,10 @@ Json omission_json(const Omission& omission) {
   return json;
 }
 
-Json fault_json(const Fault& fault, const Location& location) {
-  Json json{{"kind", name_of(fault.kind)}};
-  add_location(json, fault.place.offset, location);
-  add_wave(json, fault.place);
-  json["instruction"] = fault.instruction;
-  json["message"] = fault.message;
-  return json;
-}
-
 void add_launch(Json& json, const Report::Run& run) {
   const std::string& target_id = run.origin.target;
   json["target"] = target_id.substr(0, target_id.find(':'));
-  json["kernel"] = run.origin.kernel;
+  if (!run.origin.kernel.empty()) json["kernel"] = run.origin.kernel;
   json["wave_instructions"] = run.result.wave_instructions;
   json["nop_wait_states"] = run.result.nop_wait_states;
   json["issue_cycles"] = run.result.issue_cycles;
@@ -89,11 +70,67 @@ void add_launch(Json& json, const Report::Run& run) {
 
 std::string_view status_of(const Report& report) {
   if (report.faulted()) return "fault";
-  if (!report.diagnostics.empty()) return "findings";
+  if (report.has_findings()) return "findings";
   return report.left_code_unchecked() ? "error" : "ok";
 }
 
 }  // namespace
+
+Json json_of(const Diagnostic& diagnostic) {
+  const Finding& finding = diagnostic.finding;
+  Json json{{"check", finding.check}, {"rule", finding.rule}, {"level", name_of(finding.level)}};
+  add_origin(json, diagnostic.origin);
+  json["kernel"] = diagnostic.origin.kernel;  // A baseline needs it, even where it is empty.
+  if (!diagnostic.other_kernels.empty()) json["other_kernels"] = diagnostic.other_kernels;
+  add_location(json, finding.place.offset, diagnostic.consumer);
+  if (diagnostic.is_from_launch) add_wave(json, finding.place);
+  json["instruction"] = finding.instruction;
+  if (const auto& producer = finding.producer) {
+    add_location(json, producer->place.offset, *diagnostic.producer, "producer_");
+    if (producer->is_in_other_wave) add_wave(json, producer->place, "producer_");
+    json["producer_instruction"] = producer->instruction;
+  }
+  if (!diagnostic.is_from_launch && !diagnostic.is_on_host())
+    json["branches"] = branches_json(diagnostic);
+  json["message"] = finding.message;
+  if (finding.waits) {
+    json["waits_needed"] = finding.waits->needed;
+    json["waits_present"] = finding.waits->present;
+  }
+  json["fix"] = finding.fix;
+  json["count"] = finding.count;
+  json["context"] = diagnostic.context;
+  return json;
+}
+
+Json json_of(const LocatedFault& located) {
+  const Fault& fault = located.fault;
+  Json json{{"kind", name_of(fault.kind)}};
+  add_origin(json, located.origin);
+  add_location(json, fault.place.offset, located.location);
+  add_wave(json, fault.place);
+  json["instruction"] = fault.instruction;
+  json["message"] = fault.message;
+  return json;
+}
+
+void add_results(Json& json, const Report& report) {
+  for (const auto& [name, standing] : {std::pair("hidden", Standing::hidden),
+                                       {"ignored", Standing::ignored},
+                                       {"accepted", Standing::accepted}}) {
+    const std::vector<const Diagnostic*> left_out = report.with(standing);
+    if (left_out.empty()) continue;
+    json[name] = left_out.size();
+    for (const RuleCount& row : count_by_rule(left_out))
+      json[fmt::format("{}_by_rule", name)][std::string(row.rule)] = row.count;
+  }
+  if (report.faulted()) json["fault"] = json_of(report.faults.front());
+  for (const auto& [name, standing] :
+       {std::pair("findings", Standing::finding), {"cautions", Standing::caution}}) {
+    Json& list = json[name] = Json::array();
+    for (const Diagnostic* diagnostic : report.with(standing)) list.push_back(json_of(*diagnostic));
+  }
+}
 
 std::string to_json(const Report& report) {
   Json json{{"version", kReportVersion}, {"status", status_of(report)}};
@@ -106,14 +143,7 @@ std::string to_json(const Report& report) {
     Json& incomplete = json["incomplete"] = Json::array();
     for (const Omission& omission : report.omissions) incomplete.push_back(omission_json(omission));
   }
-  if (report.hidden != 0) json["hidden"] = report.hidden;
-  if (report.faulted()) {
-    json["fault"] = fault_json(*report.run->result.fault, report.run->fault_location);
-  }
-  Json& findings = json["findings"] = Json::array();
-  for (const Diagnostic& diagnostic : report.diagnostics) {
-    findings.push_back(finding_json(diagnostic, report.run.has_value()));
-  }
+  add_results(json, report);
   return document(json);
 }
 

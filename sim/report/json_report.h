@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "sim/report/diagnostic.h"
 
 namespace gfxsim::sim {
@@ -10,5 +12,12 @@ inline constexpr int kReportVersion = 1;
 
 /// Writes the report that docs/cli.md describes.
 std::string to_json(const Report& report);
+
+/// These are its parts, for `gfxsim exec`, whose report has other fields around them.
+nlohmann::ordered_json json_of(const Diagnostic& diagnostic);
+nlohmann::ordered_json json_of(const LocatedFault& fault);
+
+/// Adds the first fault, the findings, the cautions and the counts of what was left out.
+void add_results(nlohmann::ordered_json& json, const Report& report);
 
 }  // namespace gfxsim::sim

@@ -25,14 +25,6 @@ std::string excerpt(const SourceLine& source) {
   return text + '^';
 }
 
-std::string origin_of(const SourceLine& source) {
-  std::error_code ignored;
-  const std::string nearby = std::filesystem::proximate(source.file, ignored);
-  const std::string& file = nearby.empty() || nearby.starts_with("..") ? source.file : nearby;
-  if (source.column == 0) return fmt::format("{}:{}", file, source.line);
-  return fmt::format("{}:{}:{}", file, source.line, source.column);
-}
-
 /// Finds the outermost expansion that is not an `.include`, which is the likeliest to be in the
 /// user's own code.
 const Expansion* outermost_use(const Location& location) {
@@ -52,7 +44,7 @@ class Paragraph {
       : origin_(origin), location_(location), text_(std::move(headline)) {
     if (location.source) text_ += excerpt(*location.source);
     for (const Expansion& expansion : location.expansions) {
-      text_ += "\n  " + one_line(describe(expansion) + " at " + origin_of(expansion.source));
+      text_ += "\n  " + one_line(describe(expansion) + " at " + describe(expansion.source));
       if (&expansion == outermost_use(location)) text_ += excerpt(expansion.source);
     }
   }
@@ -76,7 +68,7 @@ class Paragraph {
 
   Remark as(Severity severity) const {
     return {severity, text_,
-            one_line(location_.source ? origin_of(*location_.source) : origin_.input)};
+            one_line(location_.source ? describe(*location_.source) : origin_.input)};
   }
 
  private:
@@ -95,28 +87,73 @@ std::string some_of(const std::vector<std::string>& kernels) {
   return text;
 }
 
+/// Gives a line for each branch on the way to a static finding.
+std::string path_to(const Diagnostic& diagnostic, bool in_full) {
+  constexpr size_t kMostShown = 4;
+  const auto& branches = diagnostic.finding.branches;
+  const size_t first = in_full || branches.size() <= kMostShown ? 0 : branches.size() - kMostShown;
+  std::vector<std::string> lines;
+  if (first != 0) lines.push_back(fmt::format("... ({} earlier)", first));
+  for (size_t i = first; i < branches.size(); ++i) {
+    const std::optional<SourceLine>& source = diagnostic.branches[i].source;
+    lines.push_back(fmt::format("{} at offset {}{}, {}", branches[i].instruction,
+                                branches[i].offset,
+                                source ? " (" + one_line(describe(*source)) + ')' : "",
+                                describe_outcome(branches[i].is_taken)));
+  }
+  return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+std::string describe_level(const Diagnostic& diagnostic) {
+  if (diagnostic.finding.level == Level::finding) return "";
+  if (diagnostic.standing == Standing::caution) return " (a caution)";
+  return fmt::format(" (a caution without {})", option_name("strict"));
+}
+
 }  // namespace
 
-std::vector<Remark> remarks_on(const Diagnostic& diagnostic, bool executed) {
+std::string describe(const SourceLine& source) {
+  std::error_code ignored;
+  const std::string nearby = std::filesystem::proximate(source.file, ignored);
+  const std::string& file = nearby.empty() || nearby.starts_with("..") ? source.file : nearby;
+  if (source.column == 0) return fmt::format("{}:{}", file, source.line);
+  return fmt::format("{}:{}:{}", file, source.line, source.column);
+}
+
+const SourceLine* outermost_line(const Location& location) {
+  if (const Expansion* use = outermost_use(location)) return &use->source;
+  return location.source ? &*location.source : nullptr;
+}
+
+std::vector<Remark> remarks_on(const Diagnostic& diagnostic, bool in_full) {
   const Finding& finding = diagnostic.finding;
-  Paragraph warning(diagnostic.origin, diagnostic.consumer,
-                    fmt::format("{} [{}]", finding.message, finding.check));
-  warning.at(finding.place.offset, finding.instruction);
-  if (executed) {
+  const Severity severity =
+      diagnostic.standing == Standing::finding ? Severity::warning : Severity::note;
+  const std::string headline = fmt::format("{} [{}]", finding.message, finding.check);
+  if (diagnostic.is_on_host()) return {{severity, headline}};
+
+  Paragraph warning(diagnostic.origin, diagnostic.consumer, headline);
+  warning.at(finding.place.offset, finding.instruction).add("path", path_to(diagnostic, in_full));
+  if (diagnostic.is_from_launch) {
     const std::string times =
         finding.count > 1 ? fmt::format(" (the first of {} times)", finding.count) : "";
     warning.add("in", describe_wave(finding.place) + times);
   }
-  warning.add("also from", some_of(diagnostic.other_kernels)).add("rule", finding.rule);
+  warning.add("also from", some_of(diagnostic.other_kernels));
+  warning.add("rule", std::string(finding.rule) + describe_level(diagnostic));
+  if (!diagnostic.ignored_here.empty()) {
+    warning.add("comment", fmt::format("it ignores {}, and not this rule",
+                                       fmt::join(diagnostic.ignored_here, ", ")));
+  }
   warning.add("waits", describe_waits(finding)).add("fix", finding.fix);
-  if (!finding.producer) return {warning.as(Severity::warning)};
+  if (!finding.producer) return {warning.as(severity)};
 
   const bool is_race = finding.producer->is_in_other_wave;
   Paragraph note(diagnostic.origin, *diagnostic.producer,
                  is_race ? "the other access is here" : "the earlier instruction is here");
   note.at(finding.producer->place.offset, finding.producer->instruction);
   if (is_race) note.add("in", describe_wave(finding.producer->place));
-  return {warning.as(Severity::warning), note.as(Severity::note)};
+  return {warning.as(severity), note.as(Severity::note)};
 }
 
 Remark remark_on(const Omission& omission) {
@@ -129,9 +166,9 @@ Remark remark_on(const Omission& omission) {
   return remark.as(omission.is_error ? Severity::error : Severity::warning);
 }
 
-Remark remark_on_fault(const Report::Run& run) {
-  const Fault& fault = *run.result.fault;
-  Paragraph error(run.origin, run.fault_location,
+Remark remark_on(const LocatedFault& located) {
+  const Fault& fault = located.fault;
+  Paragraph error(located.origin, located.location,
                   fmt::format("{} [{}]", fault.message, name_of(fault.kind)));
   error.at(fault.place.offset, fault.instruction).add("in", describe_wave(fault.place));
   if (fault.kind == FaultKind::instruction_limit) {
@@ -149,6 +186,12 @@ std::string to_text(const Remark& remark, bool in_colour) {
   const std::string label =
       in_colour ? fmt::format("\x1b[{}m{}:\x1b[m", colour, name) : fmt::format("{}:", name);
   return fmt::format("{}: {} {}\n", printable(remark.origin), label, printable(remark.message));
+}
+
+std::string to_text(std::span<const Remark> remarks, bool in_colour) {
+  std::string text;
+  for (const Remark& remark : remarks) text += to_text(remark, in_colour);
+  return text;
 }
 
 bool shows_colour(int descriptor) {

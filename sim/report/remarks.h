@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,17 +18,23 @@ struct Remark {
   std::string origin = "gfxsim";
 };
 
-/// Returns a warning, and a note for the other instruction if there is one. `executed` adds the
-/// wave.
-std::vector<Remark> remarks_on(const Diagnostic& diagnostic, bool executed);
+/// Returns a warning or, for a caution, a note. A second remark names the other instruction, if
+/// there is one. A long path is cut to its last branches unless `in_full`.
+std::vector<Remark> remarks_on(const Diagnostic& diagnostic, bool in_full = true);
 
 Remark remark_on(const Omission& omission);
+Remark remark_on(const LocatedFault& fault);
 
-/// The run must have faulted.
-Remark remark_on_fault(const Report::Run& run);
+/// Returns "FILE:LINE" with any column, relative to the working directory if the file is under it.
+std::string describe(const SourceLine& source);
+
+/// Returns the line that is likeliest to be the user's own: the outermost that leads to a location
+/// and is not an `.include`. It is null without debug information.
+const SourceLine* outermost_line(const Location& location);
 
 /// Returns `ORIGIN: SEVERITY: MESSAGE` and a newline, escaped for a terminal.
 std::string to_text(const Remark& remark, bool in_colour = false);
+std::string to_text(std::span<const Remark> remarks, bool in_colour = false);
 
 /// Tells whether that file descriptor is a terminal whose user wants colour.
 bool shows_colour(int descriptor);

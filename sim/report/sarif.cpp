@@ -33,16 +33,21 @@ Json plain_text(std::string text) {
 }
 
 /// A review tool may show nothing but this, so it tells the whole message.
-std::string full_message(const Diagnostic& diagnostic, bool executed) {
+std::string full_message(const Diagnostic& diagnostic) {
   const Finding& finding = diagnostic.finding;
+  if (diagnostic.is_on_host()) return finding.message;
   std::string text = fmt::format("{}\n{} at offset {} from {} ({})", finding.message,
                                  finding.instruction, finding.place.offset,
                                  short_name(diagnostic.origin.kernel), diagnostic.origin.target);
-  if (executed) text += " in " + describe_wave(finding.place);
+  if (diagnostic.is_from_launch) text += " in " + describe_wave(finding.place);
   if (const auto& producer = finding.producer) {
     text +=
         fmt::format("\nEarlier: {} at offset {}", producer->instruction, producer->place.offset);
     if (finding.producer->is_in_other_wave) text += " in " + describe_wave(producer->place);
+  }
+  for (const auto& branch : finding.branches) {
+    text += fmt::format("\nPath: {} at offset {}, {}", branch.instruction, branch.offset,
+                        describe_outcome(branch.is_taken));
   }
   if (const auto waits = describe_waits(finding); !waits.empty()) text += "\nWaits: " + waits;
   if (!finding.fix.empty()) text += "\nFix: " + finding.fix;
@@ -53,10 +58,11 @@ class Log {
  public:
   explicit Log(fs::path root) : root_(std::move(root)) {}
 
-  void add(const Diagnostic& diagnostic, bool executed) {
+  void add(const Diagnostic& diagnostic) {
     const Finding& finding = diagnostic.finding;
-    Json result = result_of(finding.check, finding.rule, "warning",
-                            full_message(diagnostic, executed), identity_of(diagnostic).shape());
+    const char* level = diagnostic.standing == Standing::finding ? "warning" : "note";
+    Json result = result_of(finding.check, finding.rule, level, full_message(diagnostic),
+                            identity_of(diagnostic).shape());
     result["locations"].push_back(location_of(diagnostic.origin, diagnostic.consumer));
     if (finding.producer) {
       Json related = location_of(diagnostic.origin, *diagnostic.producer);
@@ -66,6 +72,7 @@ class Log {
     }
     add_stack(result, diagnostic.consumer, "The instruction");
     if (finding.producer) add_stack(result, *diagnostic.producer, "The earlier instruction");
+    add_code_flow(result, diagnostic);
     result["occurrenceCount"] = std::max<uint64_t>(finding.count, 1);
     result["properties"] = {{"check", finding.check},
                             {"target", diagnostic.origin.target},
@@ -75,7 +82,8 @@ class Log {
     results_.push_back(std::move(result));
   }
 
-  void add(const Origin& origin, const Fault& fault, const Location& location) {
+  void add(const LocatedFault& located) {
+    const auto& [origin, fault, location] = located;
     const std::string message = fmt::format(
         "{}\n{} at offset {} from {} ({}) in {}", fault.message, fault.instruction,
         fault.place.offset, short_name(origin.kernel), origin.target, describe_wave(fault.place));
@@ -164,6 +172,24 @@ class Log {
     result["stacks"].push_back({{"message", plain_text(title)}, {"frames", std::move(frames)}});
   }
 
+  /// Adds the branches that lead to a static finding, and then its instruction.
+  void add_code_flow(Json& result, const Diagnostic& diagnostic) const {
+    const Finding& finding = diagnostic.finding;
+    if (finding.branches.empty()) return;
+    Json steps;
+    const auto add_step = [&](const Location& location, const std::string& text) {
+      Json& step = steps.emplace_back()["location"] = location_of(diagnostic.origin, location);
+      step["message"] = plain_text(text);
+    };
+    for (size_t i = 0; const auto& branch : finding.branches) {
+      add_step(diagnostic.branches[i++],
+               fmt::format("{}, {}", branch.instruction, describe_outcome(branch.is_taken)));
+      steps.back()["kinds"] = Json::array({"branch", branch.is_taken ? "true" : "false"});
+    }
+    add_step(diagnostic.consumer, finding.instruction);
+    result["codeFlows"][0]["threadFlows"][0]["locations"] = std::move(steps);
+  }
+
   /// Prefers the innermost line under the root, since a review tool can show no other file.
   const SourceLine* line_to_show(const Location& location) const {
     const SourceLine* own = location.source ? &*location.source : nullptr;
@@ -179,6 +205,7 @@ class Log {
     const SourceLine* source = line_to_show(location);
     Json physical = source != nullptr ? physical_location_of(*source)
                                       : Json{{"artifactLocation", artifact_of(origin.input)}};
+    if (origin.target.empty()) return {{"physicalLocation", std::move(physical)}};  // on the host
     physical["address"] = {{"absoluteAddress", location.address}, {"kind", "instruction"}};
     Json json{{"physicalLocation", std::move(physical)}};
     json["logicalLocations"].push_back(
@@ -199,12 +226,11 @@ class Log {
 
 std::string to_sarif(const Report& report, const fs::path& root) {
   Log log(root);
-  for (const Diagnostic& diagnostic : report.diagnostics)
-    log.add(diagnostic, report.run.has_value());
-  for (const Omission& omission : report.omissions) log.add(omission);
-  if (report.faulted()) {
-    log.add(report.run->origin, *report.run->result.fault, report.run->fault_location);
+  for (const Standing standing : {Standing::finding, Standing::caution}) {
+    for (const Diagnostic* diagnostic : report.with(standing)) log.add(*diagnostic);
   }
+  for (const Omission& omission : report.omissions) log.add(omission);
+  for (const LocatedFault& fault : report.faults) log.add(fault);
   return std::move(log).text(!report.left_code_unchecked());
 }
 

@@ -6,15 +6,11 @@
 #include <fmt/format.h>
 
 #include "sim/access/lds_range.h"
+#include "sim/checks/rule_list.h"
 #include "sim/plugin/tally.h"
 
 namespace gfxsim::sim {
 namespace {
-
-constexpr std::string_view kBoundsCheck = "bounds";
-constexpr std::string_view kLdsOverrun = "lds-overrun";
-constexpr std::string_view kLdsMaskedLanes = "lds-masked-lanes";
-constexpr std::string_view kBadAddress = "bad-address";
 
 Finding describe_overrun(const Wave& wave, const ir::Access& access, const Request& request) {
   const size_t size = wave.group->lds.size();

@@ -113,6 +113,12 @@ static void runs_after_its_owners_are_released(void) {
   EXPECT(report->fault == NULL && strstr(report->json, "\"status\": \"findings\""));
   OK(gfxsim_release(report));
 
+  REFUSED(gfxsim_run(launch, 1, &kOne, &kLanes, OPTIONS("ignore=waitcount"), NULL), "waitcnt");
+  OK(gfxsim_run(launch, 1, &kOne, &kLanes, OPTIONS("check=waitcnt", "ignore=waitcnt"), &report));
+  EXPECT(report->finding_count == 0 && report->ignored == 1 && report->brief[0] == 0);
+  EXPECT(report->caution_count == 0 && report->cautions[0] == NULL);
+  OK(gfxsim_release(report));
+
   const uint64_t too_many = 65;
   EXPECT(gfxsim_run(launch, 1, &kOne, &too_many, OPTIONS("labels=`lanes`"), &report) ==
          GFXSIM_FAULT);

@@ -29,6 +29,7 @@ COMPLETIONS = {
     "run --check races,waitc": "races,waitcnt",
     "check --check ra": "ra",  # which needs a run
     "check --baseline ker": "kernel.hsaco",
+    "exec --ignore sgpr-before-lane-s": "sgpr-before-lane-select",
     "check --dyn": "--dyn",
     "run --arg in:ker": "in:kernel.hsaco",
     "run --threads ker": "ker",

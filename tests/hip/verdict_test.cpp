@@ -122,6 +122,60 @@ TEST(Verdict, TheLastLinesSayWhyWhenTheOutputIsHidden) {
   EXPECT_EQ(exec({}, {"true"}).err, "gfxsim: note: no kernel was run\n");
 }
 
+TEST(Verdict, ABaselineOrAnIgnoredRuleHidesFindingsOfKernelsAndOfTheHost) {
+  const Words program{kCases, "races", "bad_copies"};
+  const Ending first = exec({"--check", "races", "--threads", "1"}, program);
+  const std::string baseline = temporary_file(first.report.dump());
+  for (const auto& [option, field] : {std::pair("--baseline=" + baseline, "hidden"),
+                                      {"--ignore=races,copy-out-of-bounds", "ignored"}}) {
+    const Ending ending = exec({"--check", "races", "--threads", "1", option}, program);
+    EXPECT_EQ(ending.status, 0) << ending.err;
+    EXPECT_THAT(ending.err, testing::Not(testing::ContainsRegex("\\[(races|host)\\]")));
+    EXPECT_EQ(ending.report[field], first.report["findings"].size());
+  }
+  const Ending other = exec({"--baseline", baseline}, {kCases, "stale_graph"});
+  EXPECT_EQ(other.status, 1);
+  EXPECT_THAT(other.err, HasSubstr("warning: hipMemsetAsync writes"));
+  EXPECT_EQ(exec({"--baseline", baseline, "--sarif", baseline}, {"true"}).status, 2);
+}
+
+TEST(Verdict, SarifHoldsTheFindingsFaultsAndFailuresOfEveryProcess) {
+  const std::string path = temporary_path();
+  exec_script(R"("$0" races stale_graph; "$0" use_after_free; "$0" texture_array)",
+              {"--check", "races", "--sarif", path});
+  const nlohmann::json run = nlohmann::json::parse(read_file(path))["runs"][0];
+  Words rules;
+  for (const auto& result : run["results"]) rules.push_back(result["ruleId"]);
+  EXPECT_THAT(rules, testing::ElementsAre(testing::StartsWith("races/"), "host/copy-out-of-bounds",
+                                          "fault/address"));
+  EXPECT_EQ(run["results"][0]["relatedLocations"].size(), 1);
+  EXPECT_EQ(run["invocations"][0]["executionSuccessful"], false);
+}
+
+TEST(Verdict, ACautionFailsOnlyWhenStrictAndRepeatsAreGrouped) {
+  const std::string program = temporary_path();
+  const std::string source = temporary_file(R"(#include <hip/hip_runtime.h>
+    // LLVM would wait for v2, although DPP does not move it.
+    #define CARELESS "v_mov_b32 v2, 1\nv_add_f32_dpp v1, v0, v2 row_shr:1\ns_nop 4"
+    __global__ void pick() {
+      asm volatile(".rept 50\n" CARELESS "\n.endr" ::: "v1", "v2");
+      asm volatile(CARELESS ::: "v1", "v2");  // gfxsim: ignore wait-states
+    }
+    int main() { for (int i = 0; i < 2; ++i) pick<<<1, 1>>>(); return hipDeviceSynchronize(); })",
+                                            ".hip");
+  output_of({"hipcc", "--offload-arch=gfx90a", "-O1", "-g", source, "-o", program});
+  const Ending plain = exec({"--check", "wait-states"}, {program});
+  EXPECT_EQ(plain.status, 0);
+  EXPECT_THAT(plain.err, testing::MatchesRegex("gfxsim: note: 50 cautions [^\n]*\n"));
+  EXPECT_EQ(plain.report["cautions"].at(49)["count"], 2);
+  EXPECT_EQ(plain.report["accepted"], 1);
+
+  const Ending strict = exec({"--check", "wait-states", "--strict"}, {program});
+  EXPECT_EQ(strict.status, 1);
+  EXPECT_EQ(strict.report["findings"].size(), 50);
+  EXPECT_THAT(strict.err, HasSubstr("repeats: 49 more"));
+}
+
 TEST(Verdict, AFaultNeedsNoFile) {
   const Ending ending =
       exec_script(R"(ulimit -f 0; exec "$0" use_after_free quit >/dev/null 2>&1)");

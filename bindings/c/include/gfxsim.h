@@ -86,7 +86,12 @@ typedef struct gfxsim_listing {
 gfxsim_status gfxsim_decode(const char* target, const uint32_t* words, size_t count,
                             const char* const* options, const gfxsim_listing** listing);
 
-/* ---- Reports ---- */
+/* ---- Reports ----
+ *
+ * Functions that give reports take these as their "options of reports":
+ * strict=1, which makes cautions findings; ignore=LIST, of rules and checks; baseline=PATH, of an
+ * earlier report; detail=1, which puts every finding and caution in the brief text in full;
+ * sarif=PATH, which each report is written to. */
 
 /* A line that brought in code which is written somewhere else. */
 typedef struct gfxsim_expansion {
@@ -111,7 +116,13 @@ typedef struct gfxsim_place {
   const gfxsim_expansion* const* expanded_from; /* what leads to `line`, from the innermost */
 } gfxsim_place;
 
-/* A finding, a fault, or code that a static check could not follow. */
+/* A conditional branch on the way to a static finding. */
+typedef struct gfxsim_branch {
+  const gfxsim_place* place;
+  int32_t taken; /* 1 or 0 */
+} gfxsim_branch;
+
+/* A finding, a caution, a fault, or code that a static check could not follow. */
 typedef struct gfxsim_diagnostic {
   const char* kind; /* the check ("waitcnt"), the kind of fault ("address"), or "incomplete" */
   const char* rule;
@@ -123,6 +134,9 @@ typedef struct gfxsim_diagnostic {
   uint64_t count;
   const gfxsim_place* place;
   const gfxsim_place* producer; /* the earlier instruction or the other access, or NULL */
+  const char* level; /* of a broken rule: "finding" or "caution", which strict=1 does not change */
+  const gfxsim_branch* const* branches; /* those that lead to it, in order */
+  const char* brief; /* its part of the report's, which is empty for a repeat of an earlier one */
 } gfxsim_diagnostic;
 
 typedef struct gfxsim_report {
@@ -136,8 +150,14 @@ typedef struct gfxsim_report {
   uint64_t issue_cycles;
   double seconds;
   const char* const* approximate; /* the operations whose last bits may differ from hardware */
-  const char* text;               /* of every diagnostic */
+  const char* text;               /* of every finding, of what is incomplete and of the fault */
   const char* json;               /* as `--report` writes it */
+  size_t caution_count;
+  const gfxsim_diagnostic* const* cautions;
+  size_t hidden;     /* how many findings and cautions the baseline hid, */
+  size_t ignored;    /* how many the option `ignore` left out, */
+  size_t accepted;   /* and how many comments in the source did */
+  const char* brief; /* as the command line prints it, with repeats grouped and a summary */
 } gfxsim_report;
 
 /* ---- Devices and their memory ---- */
@@ -215,8 +235,8 @@ gfxsim_status gfxsim_find_kernel(gfxsim_module* module, const char* name,
 gfxsim_status gfxsim_find_variable(gfxsim_module* module, const char* name, uint64_t* address,
                                    size_t* size);
 
-/* Applies the static checks to every path. Options: check=LIST, kernel=NAME, threads=N. Gives
- * GFXSIM_INVALID if it finds nothing but had to leave code unchecked. */
+/* Applies the static checks to every path. Options: check=LIST, kernel=NAME, threads=N, and those
+ * of reports. Gives GFXSIM_INVALID if it finds nothing but had to leave code unchecked. */
 gfxsim_status gfxsim_check(gfxsim_module* module, const char* const* options,
                            const gfxsim_report** report);
 
@@ -238,13 +258,14 @@ gfxsim_status gfxsim_add_array(gfxsim_launch* launch, const void* array, size_t 
                                gfxsim_access access);
 
 /* Runs `grid` workgroups of `block` work-items, to the end or the first fault. `report` may be
- * NULL, and findings then go to standard error. Otherwise it gets a report with GFXSIM_OK and
- * GFXSIM_FAULT.
+ * NULL, and its brief text then goes to standard error. Otherwise it gets a report with GFXSIM_OK
+ * and GFXSIM_FAULT.
  * Options: check=LIST, engine=auto|interp|jit, threads=N, max-instructions=N, dynamic-lds=BYTES,
  * stack=BYTES, global-offset=X[,Y[,Z]]; global=1 if `grid` counts work-items;
  * exact-loads=1 if no vector load may end past its array, not even within a 64-byte line;
  * keep-going=1 to make a bad address a finding, which reads zero or is dropped, and no fault;
- * labels=TEXT[;TEXT]..., which stand for the arguments' numbers and names in messages. */
+ * labels=TEXT[;TEXT]..., which stand for the arguments' numbers and names in messages;
+ * and those of reports. */
 gfxsim_status gfxsim_run(gfxsim_launch* launch, unsigned dimensions, const uint64_t* grid,
                          const uint64_t* block, const char* const* options,
                          const gfxsim_report** report);
@@ -252,10 +273,11 @@ gfxsim_status gfxsim_run(gfxsim_launch* launch, unsigned dimensions, const uint6
 /* From another thread: ends the launch's run soon, and any later one at once. */
 gfxsim_status gfxsim_cancel(gfxsim_launch* launch);
 
-/* ---- Traces and profiles ---- */
+/* ---- Traces, profiles and reports of many launches ---- */
 
 /* Options: trace=PATH; trace-only=TERMS, with semicolons between the terms; profile=PATH;
- * profile-wave=[X[,Y[,Z]]:]N; memory-latency=CYCLES. */
+ * profile-wave=[X[,Y[,Z]]:]N; memory-latency=CYCLES; report=PATH and sarif=PATH, for what all the
+ * launches found. */
 gfxsim_status gfxsim_create_recording(const char* const* options, gfxsim_recording** recording);
 
 /* The launch's later runs are added to the recording, until that is finished. */
@@ -267,7 +289,7 @@ gfxsim_status gfxsim_finish_recording(gfxsim_recording* recording);
 /* ---- A single wave ---- */
 
 /* A wave at the start of a kernel, with every lane active. It also ends at the end of the code.
- * Options: kernel=NAME; check=LIST, of the static checks. */
+ * Options: kernel=NAME; check=LIST, of the static checks; and those of reports. */
 gfxsim_status gfxsim_create_wave(gfxsim_module* module, const char* const* options,
                                  gfxsim_wave** wave);
 

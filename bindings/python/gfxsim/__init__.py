@@ -11,18 +11,18 @@ from ._isa import Instruction, Target, decode, target, targets
 from ._library import Error, InputError
 from ._module import Kernel, Module, Parameter, load, load_assembly
 from ._recording import record
-from ._reports import Diagnostic, Expansion, Fault, FindingWarning, Place, Report
+from ._reports import Branch, Diagnostic, Expansion, Fault, FindingWarning, Place, Report
 from ._wave import Registers, Wave
 
 __all__ = [
-    "Buffer", "Device", "Diagnostic", "Error", "Expansion", "Fault", "FindingWarning", "InputError",
-    "Instruction", "Kernel", "Local", "Module", "Parameter", "Place", "Registers", "Report",
-    "Target", "Wave", "decode", "load", "load_assembly", "record", "strided", "target",
+    "Branch", "Buffer", "Device", "Diagnostic", "Error", "Expansion", "Fault", "FindingWarning",
+    "InputError", "Instruction", "Kernel", "Local", "Module", "Parameter", "Place", "Registers",
+    "Report", "Target", "Wave", "decode", "load", "load_assembly", "record", "strided", "target",
     "targets",
 ]
 
 # Tracebacks and pickles then hold public names.
-for _kind in Error, Fault, FindingWarning, InputError, Diagnostic, Expansion, Place, Report:
+for _kind in Error, Fault, FindingWarning, InputError, Branch, Diagnostic, Expansion, Place, Report:
     _kind.__module__ = __name__
 
 if TYPE_CHECKING:

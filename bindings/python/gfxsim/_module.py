@@ -19,7 +19,7 @@ from ._library import (
     Handle, InputError, call, fetch, fields_of, options, pointer_to, text, unsigned, until_null,
 )
 from ._recording import open_recordings
-from ._reports import Report, conclude, report_from
+from ._reports import Path, Report, Rules, conclude, report_from, report_options
 
 Folders = Union[str, os.PathLike[str], Iterable[Union[str, os.PathLike[str]]]]
 Checks = Union[str, Iterable[str]]
@@ -63,10 +63,20 @@ class Module:
         return buffer
 
     def check(
-        self, checks: Checks = "all", *, kernel: str | None = None, threads: int | None = None
+        self,
+        checks: Checks = "all",
+        *,
+        kernel: str | None = None,
+        threads: int | None = None,
+        strict: bool = False,
+        ignore: Rules = (),
+        baseline: Path | None = None,
+        detail: bool = False,
+        sarif: Path | None = None,
     ) -> Report:
         """Applies the static checks to every path, and runs nothing."""
-        how = options(check=checks, kernel=kernel, threads=threads)
+        how = options(check=checks, kernel=kernel, threads=threads,
+                      **report_options(strict, ignore, baseline, detail, sarif))
         return report_from("check", self._handle, how)
 
 
@@ -106,6 +116,11 @@ class Kernel:
         max_instructions: int | None = None,
         exact_loads: bool = False,
         keep_going: bool = False,
+        strict: bool = False,
+        ignore: Rules = (),
+        baseline: Path | None = None,
+        detail: bool = False,
+        sarif: Path | None = None,
         warn: bool = True,
     ) -> Report:
         """Runs `grid` workgroups, or `global_size` work-items, on the arguments in place.
@@ -119,6 +134,7 @@ class Kernel:
             global_offset=global_offset, dynamic_lds=dynamic_lds, stack=stack, check=checks,
             engine=engine, threads=threads, max_instructions=max_instructions,
             exact_loads=exact_loads, keep_going=keep_going, **{"global": grid is None},
+            **report_options(strict, ignore, baseline, detail, sarif),
         )
         return conclude(self._run(arguments, extent, block, how), warn=warn)
 

@@ -1,4 +1,4 @@
-"""Traces and profiles of the launches in a `with` block."""
+"""Traces, profiles and reports of the launches in a `with` block."""
 
 from __future__ import annotations
 
@@ -19,11 +19,14 @@ def record(
     profile: str | os.PathLike[str] | None = None,
     profile_wave: str | int | None = None,
     memory_latency: int | None = None,
+    report: str | os.PathLike[str] | None = None,
+    sarif: str | os.PathLike[str] | None = None,
 ) -> Iterator[None]:
     """Records every launch, on any thread, until the block ends in any way.
 
     `trace_only` has terms such as "workgroup=0". `profile` is a page if it ends in .html, and
     otherwise JSON. `profile_wave` is a wave of the first workgroup, or text such as "3,1:0".
+    `report`, which can serve as a baseline, and `sarif` get what all the launches found.
     A block inside another takes over from it.
     """
     terms = trace_only if isinstance(trace_only, str) else ";".join(trace_only)
@@ -33,6 +36,8 @@ def record(
         profile=profile and os.fsdecode(profile),
         profile_wave=profile_wave,
         memory_latency=memory_latency,
+        report=report and os.fsdecode(report),
+        sarif=sarif and os.fsdecode(sarif),
     )
     recording = Handle("create_recording", how)
     open_recordings.append(recording)

@@ -12,7 +12,7 @@ from ._device import Device
 from ._isa import Words, bytes_of
 from ._library import Error, Handle, InputError, call, fetch, options, text, unsigned
 from ._module import Checks, load, load_assembly
-from ._reports import Diagnostic, conclude, report_from
+from ._reports import Diagnostic, Rules, conclude, report_from, report_options
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -72,7 +72,7 @@ class Wave:
     `s_endpgm` or at the end of the code.
     """
 
-    __slots__ = "device", "size", "v", "a", "s", "lds", "findings", "_handle"
+    __slots__ = "device", "size", "v", "a", "s", "lds", "findings", "cautions", "_handle"
 
     exec = _Register()
     vcc = _Register()
@@ -91,13 +91,16 @@ class Wave:
         *,
         wave_size: int | None = None,
         checks: Checks | None = None,
+        strict: bool = False,
+        ignore: Rules = (),
         device: Device | None = None,
     ) -> None:
         if isinstance(code, str):
             module = load_assembly(code, target, wave_size=wave_size, device=device)
         else:
             module = load(bytes_of(code), target, wave_size=wave_size, raw=True, device=device)
-        self._handle = Handle("create_wave", module._handle, options(check=checks), keep=module)
+        how = options(check=checks, **report_options(strict, ignore))
+        self._handle = Handle("create_wave", module._handle, how, keep=module)
         self.device = module.device
         self.size = module.kernel().wave_size
         self.v = Registers(self._storage("vgprs").view(np.uint32).reshape(-1, self.size))
@@ -105,6 +108,7 @@ class Wave:
         self.s = Registers(self._storage("sgprs").view(np.uint32))
         self.lds = self._storage("lds")
         self.findings: tuple[Diagnostic, ...] = ()
+        self.cautions: tuple[Diagnostic, ...] = ()
 
     def _storage(self, name: str) -> NDArray[np.uint8]:
         start = c_void_p()
@@ -123,7 +127,7 @@ class Wave:
         left = unsigned(count, "a count")
         while left > 0 and not self.ended:
             report = report_from("wave_step", self._handle, min(left, between_signals))
-            self.findings = report.findings
+            self.findings, self.cautions = report.findings, report.cautions
             conclude(report, warn=False)
             left -= between_signals
 

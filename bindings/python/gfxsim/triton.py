@@ -21,7 +21,7 @@ from ._device import Device
 from ._host import strided
 from ._library import options
 from ._module import Checks, Kernel, load
-from ._reports import Diagnostic, Report, conclude
+from ._reports import Diagnostic, Path, Report, Rules, conclude, report_options
 from ._triton_arguments import Tensor, adapt, flatten, tensor
 
 __all__ = ["Driver", "Tensor", "tensor", "use"]
@@ -238,13 +238,17 @@ def use(
     threads: int | None = None,
     max_instructions: int | None = None,
     keep_going: bool = False,
+    strict: bool = False,
+    ignore: Rules = (),
+    baseline: Path | None = None,
+    detail: bool = False,
 ) -> Driver:
     """Makes Triton compile for `target` and run on gfxsim. The options are a launch's."""
     if checks is not None and not isinstance(checks, str):
         checks = tuple(checks)
     how = dict(check=checks, engine=engine, threads=threads, max_instructions=max_instructions,
                keep_going=keep_going)
-    driver = Driver(target, warn, how)
+    driver = Driver(target, warn, {**how, **report_options(strict, ignore, baseline, detail)})
     _teach_triton_numpy()
     triton.runtime.driver.set_active(driver)
     return driver

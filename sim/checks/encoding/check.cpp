@@ -112,16 +112,28 @@ class OperandsObserver : public Observer {
   }
 };
 
+template <const std::string_view& kCheckName>
+std::vector<RuleRecord> list_rules() {
+  std::vector<RuleRecord> records;
+  for (const Rule& rule : kRules) {
+    if (rule.check == kCheckName)
+      records.push_back({rule.id, rule.level, std::string(rule.evidence)});
+  }
+  return records;
+}
+
 }  // namespace
 
 constinit const Check kConstantBusCheck = instruction_check<check_constant_bus>(
-    kConstantBusName, "too many scalar values in one vector instruction", true);
+    kConstantBusName, "too many scalar values in one vector instruction", true,
+    list_rules<kConstantBusName>);
 constinit const Check kOperandsCheck{
     .name = kOperandsName,
     .summary = "other illegal operands, such as a misaligned tuple",
     .is_default = true,
     .examine = examine_operands,
-    .new_plugin = new_stateless_plugin<Plugin::Needs{}, OperandsObserver>};
+    .new_plugin = new_stateless_plugin<Plugin::Needs{}, OperandsObserver>,
+    .rules = list_rules<kOperandsName>};
 
 void check_encoding(const Instruction& instruction, const KernelDescriptor& kernel,
                     std::vector<Finding>& findings) {

@@ -1,6 +1,7 @@
 #include "sim/checks/implicit/check.h"
 
 #include "sim/checks/implicit/observers.h"
+#include "sim/checks/implicit/rules.h"
 
 namespace gfxsim::sim::implicit {
 
@@ -15,8 +16,16 @@ struct ImplicitPlugin : Plugin {
   }
 };
 
+std::vector<RuleRecord> list_rules() {
+  std::vector<RuleRecord> records;
+  for (const Rule& rule : kRules)
+    records.push_back({rule.id, rule.level, std::string(rule.evidence)});
+  return records;
+}
+
 }  // namespace
 
-constinit const Check kCheck{.name = kName, .new_plugin = new_plugin_of<ImplicitPlugin>};
+constinit const Check kCheck{
+    .name = kName, .new_plugin = new_plugin_of<ImplicitPlugin>, .rules = list_rules};
 
 }  // namespace gfxsim::sim::implicit

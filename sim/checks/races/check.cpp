@@ -5,6 +5,7 @@
 
 #include "decoder/memory_class.h"
 #include "sim/checks/races/group_watch.h"
+#include "sim/checks/races/report.h"
 #include "sim/passes/probes.h"
 
 namespace gfxsim::sim::races {
@@ -132,6 +133,7 @@ class RacePlugin : public Plugin {
 
 }  // namespace
 
-constinit const Check kCheck{.name = kName, .new_plugin = new_plugin_of<RacePlugin>};
+constinit const Check kCheck{
+    .name = kName, .new_plugin = new_plugin_of<RacePlugin>, .rules = list_rules};
 
 }  // namespace gfxsim::sim::races

@@ -11,6 +11,11 @@
 namespace gfxsim::sim::races {
 namespace {
 
+constexpr std::string_view kReadAfterWrite = "read-after-write";
+constexpr std::string_view kWriteAfterRead = "write-after-read";
+constexpr std::string_view kWriteAfterWrite = "write-after-write";
+constexpr std::string_view kUnfinishedWrite = "unfinished-write";
+
 /// One of the two accesses.
 struct Party {
   Place place;
@@ -32,8 +37,8 @@ std::string_view verb_for(Kind kind) {
 }
 
 std::string_view rule_for(const Party& first, const Party& second) {
-  if (is_load(first.kind)) return "write-after-read";
-  return is_load(second.kind) ? "read-after-write" : "write-after-write";
+  if (is_load(first.kind)) return kWriteAfterRead;
+  return is_load(second.kind) ? kReadAfterWrite : kWriteAfterWrite;
 }
 
 std::string_view who_is(const Party& other, const Party& self) {
@@ -64,6 +69,14 @@ void explain_lateness(Finding& finding, std::string_view byte, const Party& firs
 
 }  // namespace
 
+std::vector<RuleRecord> list_rules() {
+  const std::string unordered = "the manuals give the accesses of different waves no order";
+  return {{kReadAfterWrite, Level::finding, unordered},
+          {kWriteAfterRead, Level::finding, unordered},
+          {kWriteAfterWrite, Level::finding, unordered},
+          {kUnfinishedWrite, Level::finding, "the memory model in LLVM's AMDGPUUsage"}};
+}
+
 void report(const Wave& wave, const Accessor& accessor, const AccessEvent& event,
             const Conflict& conflict, History& history, const Channels& channels) {
   const Record& earlier = conflict.earlier;
@@ -76,7 +89,7 @@ void report(const Wave& wave, const Accessor& accessor, const AccessEvent& event
   // Which of two workgroups comes first is up to the threads, and must not show.
   if (!conflict.is_ordered && first.ordinal > second.ordinal) std::swap(first, second);
 
-  const std::string_view rule = conflict.is_ordered ? "unfinished-write" : rule_for(first, second);
+  const std::string_view rule = conflict.is_ordered ? kUnfinishedWrite : rule_for(first, second);
   wave.group->tally->count_at(second.place, second.ordinal, rule, [&] {
     Finding finding{.check = kName,
                     .rule = rule,

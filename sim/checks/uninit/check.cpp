@@ -6,6 +6,7 @@ namespace gfxsim::sim::uninit {
 
 constinit const Check kCheck{
     .name = kName,
-    .new_plugin = new_stateless_plugin<Plugin::Needs{.probes_all = true}, ShadowObserver>};
+    .new_plugin = new_stateless_plugin<Plugin::Needs{.probes_all = true}, ShadowObserver>,
+    .rules = list_rules};
 
 }  // namespace gfxsim::sim::uninit

@@ -8,4 +8,6 @@ namespace gfxsim::sim::uninit {
 inline constexpr std::string_view kName = "uninit";
 extern const Check kCheck;
 
+std::vector<RuleRecord> list_rules();
+
 }  // namespace gfxsim::sim::uninit

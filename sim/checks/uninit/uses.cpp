@@ -60,6 +60,14 @@ OriginText describe(const LoweringContext& context, Origin origin) {
 
 }  // namespace
 
+std::vector<RuleRecord> list_rules() {
+  std::vector<RuleRecord> records;
+  for (const UseText& text : kUseTexts)
+    records.push_back(
+        {text.rule, Level::finding, "a launch does not clear registers, LDS or scratch"});
+  return records;
+}
+
 void report(const Step& step, Use use, Origin origin, std::optional<Slot> holder,
             std::optional<unsigned> lane) {
   const UseText& text = kUseTexts[static_cast<size_t>(use)];

@@ -1,0 +1,50 @@
+#include "sim/report/diagnostic_set.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace gfxsim::sim {
+
+std::string site_key(const Diagnostic& diagnostic) {
+  const Finding& finding = diagnostic.finding;
+  if (diagnostic.is_on_host()) return fmt::format("{} {}", finding.rule, finding.message);
+  return fmt::format("{} {} {} {} {} {} {}", finding.rule, name_of(finding.level),
+                     diagnostic.origin.target, diagnostic.origin.kernel, diagnostic.context,
+                     finding.place.offset, finding.producer ? finding.producer->place.offset : 0);
+}
+
+void DiagnosticSet::add(Diagnostic diagnostic) {
+  const auto [entry, is_new] = indices_.try_emplace(site_key(diagnostic), diagnostics_.size());
+  if (is_new) return diagnostics_.push_back(std::move(diagnostic));
+
+  Diagnostic& kept = diagnostics_[entry->second];
+  kept.finding.count += diagnostic.finding.count;
+  // Launches may have different policies, and one that failed must show.
+  if (diagnostic.standing == Standing::finding) kept.standing = Standing::finding;
+}
+
+void LaunchTotal::add(const Report& launch) {
+  for (const Diagnostic& diagnostic : launch.diagnostics) diagnostics_.add(diagnostic);
+  total_.faults.insert(total_.faults.end(), launch.faults.begin(), launch.faults.end());
+  if (!total_.run) total_.run = Report::Run{.origin = launch.run->origin};
+  if (total_.run->origin.kernel != launch.run->origin.kernel) total_.run->origin.kernel.clear();
+
+  LaunchResult& sum = total_.run->result;
+  const LaunchResult& result = launch.run->result;
+  sum.wave_instructions += result.wave_instructions;
+  sum.nop_wait_states += result.nop_wait_states;
+  sum.issue_cycles += result.issue_cycles;
+  sum.seconds += result.seconds;
+  for (const std::string& operation : result.approximate) {
+    if (std::ranges::count(sum.approximate, operation) == 0) sum.approximate.push_back(operation);
+  }
+}
+
+Report LaunchTotal::take() && {
+  total_.diagnostics = std::move(diagnostics_).take();
+  if (!total_.run) total_.run = Report::Run{};
+  return std::move(total_);
+}
+
+}  // namespace gfxsim::sim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/report/diagnostic.h"
+
+namespace gfxsim::sim {
+
+/// Names a rule, its level and the instructions that break it, alike in every launch and process.
+std::string site_key(const Diagnostic& diagnostic);
+
+/// Collects what launches find, with one diagnostic for each site, in the order of arrival.
+class DiagnosticSet {
+ public:
+  /// A repeat adds to the count.
+  void add(Diagnostic diagnostic);
+
+  std::vector<Diagnostic> take() && { return std::move(diagnostics_); }
+
+ private:
+  std::vector<Diagnostic> diagnostics_;
+  std::unordered_map<std::string, size_t> indices_;
+};
+
+/// Adds the reports of launches up to one, which names a kernel only if they all ran the same.
+class LaunchTotal {
+ public:
+  void add(const Report& launch);
+  Report take() &&;
+
+ private:
+  Report total_;
+  DiagnosticSet diagnostics_;
+};
+
+}  // namespace gfxsim::sim
