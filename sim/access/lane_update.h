@@ -35,7 +35,7 @@ class LaneUpdate {
   }
 
   /// In LDS or scratch, which only the workgroup's own thread touches.
-  void unshared(unsigned lane, const Location& location) const {
+  void unshared(unsigned lane, const LaneBytes& location) const {
     const T old = read(location.first, location.word_stride);
     write(location.first, location.word_stride, updated(old, lane, in_lds_));
     give_back(old, lane);
@@ -83,7 +83,7 @@ template <class T, Arithmetic* kArithmetic>
   const LaneUpdate<T, decltype(compute)> update(wave, access, compute);
   if (host == wave.group->lds.data()) {
     for_each_lane(
-        mask, [&](unsigned lane) { update.unshared(lane, Location::at(host + offsets[lane])); });
+        mask, [&](unsigned lane) { update.unshared(lane, LaneBytes::at(host + offsets[lane])); });
   } else {
     for_each_lane(mask, [&](unsigned lane) { update.shared(lane, host + offsets[lane]); });
   }

@@ -25,10 +25,10 @@ std::byte* refuse(const Request& request, std::string_view space, auto why) {
   address_fault(request, space, why());
 }
 
-Location locate_in_lane(const Wave& owner, unsigned lane, const Request& request) {
+LaneBytes locate_in_lane(const Wave& owner, unsigned lane, const Request& request) {
   const uint64_t size = owner.group->scratch_bytes;
   if (!fits(request, 0, size)) {
-    return Location::at(refuse(request, "scratch", [&] {
+    return LaneBytes::at(refuse(request, "scratch", [&] {
       return describe_local_miss(request, size,
                                  fmt::format("the work-item's {} bytes of scratch", size));
     }));
@@ -111,11 +111,11 @@ std::byte* locate_gds(const Wave& wave, const Request& request, uint32_t share) 
   return gds.data() + base + request.address;
 }
 
-Location locate_scratch(const Wave& wave, const Request& request) {
+LaneBytes locate_scratch(const Wave& wave, const Request& request) {
   return locate_in_lane(wave, request.lane.value_or(0), request);
 }
 
-Location locate_global_scratch(const Wave& wave, const Request& request) {
+LaneBytes locate_global_scratch(const Wave& wave, const Request& request) {
   const GlobalScratchAddress address{request.address};
   if (!address.is_in(*wave.group)) {
     throw WaveFault{FaultKind::unsupported_instruction,
@@ -125,7 +125,7 @@ Location locate_global_scratch(const Wave& wave, const Request& request) {
                     request.lane};
   }
   if (address.wave() >= wave.group->waves.size() || address.lane() >= wave.lanes())
-    return Location::at(refuse(request, "flat", [] { return "in the scratch of no work-item"; }));
+    return LaneBytes::at(refuse(request, "flat", [] { return "in the scratch of no work-item"; }));
   Request own = request;
   own.address = address.offset();
   return locate_in_lane(wave.group->waves[address.wave()], address.lane(), own);

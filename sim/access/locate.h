@@ -22,12 +22,12 @@ struct Request {
 };
 
 /// Where one lane's bytes are. In scratch its dwords lie apart, between those of the other lanes.
-struct Location {
+struct LaneBytes {
   std::byte* first;
   unsigned word_stride;
   unsigned skew;  // of `first` from the start of its dword
 
-  static Location at(std::byte* adjacent) { return {adjacent, 4, 0}; }
+  static LaneBytes at(std::byte* adjacent) { return {adjacent, 4, 0}; }
 
   std::byte& operator[](unsigned i) const {
     return first[(i + skew) / 4 * word_stride + (i + skew) % 4 - ptrdiff_t{skew}];
@@ -51,10 +51,10 @@ std::byte* locate_gds(const Wave& wave, const Request& request, uint32_t share);
 inline uint64_t gds_base(uint32_t share) { return share >> 16 & ~3U; }
 
 /// The address is 32 bits wide.
-Location locate_scratch(const Wave& wave, const Request& request);
+LaneBytes locate_scratch(const Wave& wave, const Request& request);
 
 /// The address is a GlobalScratchAddress.
-Location locate_global_scratch(const Wave& wave, const Request& request);
+LaneBytes locate_global_scratch(const Wave& wave, const Request& request);
 
 /// Faults if the address is no multiple of the size. A trial gives false instead.
 bool require_alignment(const Request& request);

@@ -159,20 +159,20 @@ Request Placement::request_of(const Piece& piece, unsigned lane) const {
   return request;
 }
 
-Location Placement::locate(const Request& request) const {
-  const Location location = [&]() -> Location {
+LaneBytes Placement::locate(const Request& request) const {
+  const LaneBytes location = [&]() -> LaneBytes {
     switch (space_of(request.lane.value_or(0))) {
-      case Space::global: return Location::at(locate_global(wave_, request));
-      case Space::lds: return Location::at(wave_.group->lds.data() + request.address);
-      case Space::gds: return Location::at(locate_gds(wave_, request, wave_.frame[slot::kM0]));
+      case Space::global: return LaneBytes::at(locate_global(wave_, request));
+      case Space::lds: return LaneBytes::at(wave_.group->lds.data() + request.address);
+      case Space::gds: return LaneBytes::at(locate_gds(wave_, request, wave_.frame[slot::kM0]));
       default:
         return (has_global_scratch_ ? locate_global_scratch : locate_scratch)(wave_, request);
     }
   }();
-  return !access_.atomic || require_alignment(request) ? location : Location::at(nullptr);
+  return !access_.atomic || require_alignment(request) ? location : LaneBytes::at(nullptr);
 }
 
-Location Placement::locate(const Piece& piece, unsigned lane) const {
+LaneBytes Placement::locate(const Piece& piece, unsigned lane) const {
   return locate(request_of(piece, lane));
 }
 

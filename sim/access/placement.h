@@ -50,7 +50,7 @@ class Placement {
   uint64_t local_address(Space space, unsigned lane) const;
 
   /// The host's bytes for a lane that is in range. Throws a WaveFault if there are none.
-  Location locate(const Piece& piece, unsigned lane) const;
+  LaneBytes locate(const Piece& piece, unsigned lane) const;
 
   /// Tells the workgroup's BoundsReporter of the lanes that have missed LDS or memory.
   void report_misses() const;
@@ -69,7 +69,7 @@ class Placement {
   bool is_cut(unsigned lane) const { return (cut_lanes_ >> lane & 1) != 0; }
   Space space_of(unsigned lane) const;
   Request request_of(const Piece& piece, unsigned lane) const;
-  Location locate(const Request& request) const;
+  LaneBytes locate(const Request& request) const;
 
   const Wave& wave_;
   const ir::Access& access_;

@@ -15,7 +15,7 @@ namespace {
 
 // A whole dword moves in one piece, because an atomic load or store is the same instruction.
 
-uint32_t read_word(const Location& from, unsigned first, unsigned count) {
+uint32_t read_word(const LaneBytes& from, unsigned first, unsigned count) {
   uint32_t word = 0;
   if (count == 4 && from.skew == 0) {
     std::memcpy(&word, &from[first], 4);
@@ -26,7 +26,7 @@ uint32_t read_word(const Location& from, unsigned first, unsigned count) {
   return word;
 }
 
-void write_word(const Location& to, unsigned first, unsigned count, uint32_t word) {
+void write_word(const LaneBytes& to, unsigned first, unsigned count, uint32_t word) {
   if (count == 4 && to.skew == 0) {
     std::memcpy(&to[first], &word, 4);
   } else {
@@ -62,11 +62,11 @@ class LaneByLane {
   LaneByLane(Wave& wave, const ir::Access& access, const Placement& placement)
       : wave_(wave), access_(access), placement_(placement) {
     for_each_lane(placement.lanes(), [&](unsigned lane) {
-      Location* location = locations_[lane].data();
-      *location = Location::at(nullptr);
+      LaneBytes* location = locations_[lane].data();
+      *location = LaneBytes::at(nullptr);
       for (const Placement::Piece& piece : placement.pieces()) {
         const bool is_in_range = (piece.lanes >> lane & 1) != 0;
-        *location++ = is_in_range ? placement.locate(piece, lane) : Location::at(nullptr);
+        *location++ = is_in_range ? placement.locate(piece, lane) : LaneBytes::at(nullptr);
       }
     });
     placement.report_misses();
@@ -89,7 +89,7 @@ class LaneByLane {
       const unsigned bytes = placement_.bytes_of(lane);
       for (unsigned word = 0; 4 * word < access_.bytes; ++word) {
         uint32_t& value = wave_.frame[access_.data + word * stride + lane];
-        const Location& location = locations_[lane][is_split ? word : 0];
+        const LaneBytes& location = locations_[lane][is_split ? word : 0];
         const unsigned first = is_split ? 0 : 4 * word;
         const bool is_in_range = location.first != nullptr && 4 * word < bytes;
         if (access_.kind == isa::AccessKind::store) {
@@ -121,7 +121,7 @@ class LaneByLane {
     const LaneUpdate<T, Arithmetic*> lanes(wave_, access_, access_.atomic->update.rule->arithmetic);
     const uint64_t shared = placement_.lanes_in(Space::global) | placement_.lanes_in(Space::gds);
     for_each_lane(placement_.lanes(), [&](unsigned lane) {
-      const Location& location = locations_[lane][0];
+      const LaneBytes& location = locations_[lane][0];
       if (location.first == nullptr) return lanes.give_back(0, lane);
       (shared >> lane & 1) != 0 ? lanes.shared(lane, location.first)
                                 : lanes.unshared(lane, location);
@@ -131,7 +131,7 @@ class LaneByLane {
   Wave& wave_;
   const ir::Access& access_;
   const Placement& placement_;
-  std::array<std::array<Location, 4>, 64> locations_;  // of each piece; null if out of range
+  std::array<std::array<LaneBytes, 4>, 64> locations_;  // of each piece; null if out of range
 };
 
 }  // namespace

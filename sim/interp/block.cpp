@@ -24,7 +24,9 @@ MicroOp apply_body(const ir::Pure& pure) {
   set_host_rounding(Rounding::nearest_even);
 }
 
-[[noreturn]] void raise_fault(const ir::Raise& raise, Wave& /*wave*/) { throw raise.fault; }
+[[noreturn]] void raise_fault(const ir::Raise& raise, Wave& /*wave*/) {
+  throw WaveFault(raise.fault);
+}
 
 /// Calls `kRun(operation, wave)`.
 template <class Operation, void (*kRun)(const Operation&, Wave&)>
