@@ -146,6 +146,7 @@ void summarise(const hip::Outcome& outcome, const sim::Policy& policy) {
   for (const sim::Diagnostic* it : outcome.report.with(sim::Standing::finding))
     findings.push_back(headline(it->origin, it->consumer, it->finding.message));
   std::vector<std::string> faults;
+  faults.reserve(outcome.report.faults.size());
   for (const sim::LocatedFault& it : outcome.report.faults)
     faults.push_back(headline(it.origin, it.location, it.fault.message));
 

@@ -151,7 +151,11 @@ void Footprint::add_implicit(const Instruction& instruction) {
       return use.way == Way::implicit && use.first == state.first;
     });
   };
-  const isa::ImplicitSet uses = instruction.implicit_uses();
+  isa::ImplicitSet uses = instruction.implicit_uses();
+  for (unsigned i = 0; i < instruction.source_count(); ++i) {
+    // This operand has its address and its type in M0.
+    if (instruction.source(i).is(isa::Special::lds_direct)) uses.insert(Implicit::m0);
+  }
   const isa::ImplicitSet defs = instruction.implicit_defs();
   for (const Implicit state : {Implicit::exec, Implicit::vcc, Implicit::scc, Implicit::m0,
                                Implicit::mode, Implicit::flat_scratch}) {

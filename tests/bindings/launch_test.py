@@ -375,7 +375,7 @@ one = ctypes.byref(ctypes.c_uint64(1))
 call("run", launch, 1, one, one, options(check="waitcnt"), None)
 """
         said = subprocess.run([sys.executable, "-B"], input=script, text=True, capture_output=True)
-        self.assertEqual((said.returncode, said.stderr.count("[waitcnt")), (0, 2), said.stderr)
+        self.assertEqual((said.returncode, said.stderr.count("v1 is read")), (0, 2), said.stderr)
 
 
 class Files(unittest.TestCase):

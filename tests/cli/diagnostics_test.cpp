@@ -152,7 +152,7 @@ TEST(Report, CountsInstructionsAndWaitStatesForEachWave) {
   outcome.report.erase("issue_cycles");
   EXPECT_EQ(outcome.report, Json::parse(R"({
       "version": 1, "status": "ok", "target": "gfx942", "kernel": "k", "wave_instructions": 24,
-      "nop_wait_states": 24, "approximate": ["v_rsq_f32"], "findings": []})"));
+      "nop_wait_states": 24, "approximate": ["v_rsq_f32"], "findings": [], "cautions": []})"));
 }
 
 TEST(Finding, IsReportedOnceAndTheBuffersAreStillSaved) {

@@ -115,7 +115,8 @@ class Completion(unittest.TestCase):
     def test_the_program_takes_each_word_that_is_offered(self) -> None:
         offers = re.findall(r"\['gfxsim (run|check) (--\w+)'\]='(?:word|list) (.*)'",
                             (WRITTEN / "gfxsim.bash").read_text())
-        self.assertEqual({option for _, option, _ in offers}, {"--target", "--check", "--engine"})
+        self.assertEqual({option for _, option, _ in offers},
+                         {"--target", "--check", "--engine", "--ignore"})
         for command, option, words in offers:
             launch = ["--grid=1", "--block=1"] if command == "run" else []
             for word in words.split()[:9]:

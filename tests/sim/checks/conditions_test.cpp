@@ -229,6 +229,7 @@ TEST(RepeatedConditions, NeverRuleOutWhatAWaveDoes) {
 
 std::vector<std::string> branches_of(const sim::Finding& finding) {
   std::vector<std::string> all;
+  all.reserve(finding.branches.size());
   for (const auto& [offset, instruction, is_taken] : finding.branches)
     all.push_back(fmt::format("{} {}: {}", offset, instruction, is_taken ? "taken" : "not taken"));
   return all;

@@ -54,7 +54,7 @@ TEST(Implicit, AReadNeedsAWriteBeforeIt) {
 
 TEST(Implicit, UntilGfx9AnLdsAccessReadsM0) {
   EXPECT_EQ(summaries(run_assembly("ds_read_b32 v1, v0", kGfx8, {"implicit"}).findings),
-            Found{"unwritten-m0@0"});
+            (Found{"lds-overrun@0", "unwritten-m0@0"}));  // an M0 of 0 allows no LDS
   EXPECT_EQ(found_in("s_mov_b32 m0, -1\nds_read_b32 v1, v0", kGfx8), Found{});
 }
 

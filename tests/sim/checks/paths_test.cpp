@@ -107,8 +107,9 @@ TEST(EveryPath, GivesTheFixThatServesEveryCall) {
   const std::string call = "s_call_b64 s[6:7], f\n";
   const std::string strict = load + "s_waitcnt vmcnt(1)\n" + call;
   const std::string loose = load + "global_load_dword v3, v0, s[0:1]\n" + call;
+  const std::string rest = "s_endpgm\n f: " + kUse + "s_setpc_b64 s[6:7]";
   for (const std::string& calls : {strict + loose, loose + strict}) {
-    const sim::StaticResult result = check(calls + "s_endpgm\n f: " + kUse + "s_setpc_b64 s[6:7]");
+    const sim::StaticResult result = check(calls + rest);
     EXPECT_THAT(result.findings, ElementsAre(Field(&sim::Finding::fix, "s_waitcnt vmcnt(0)")));
   }
 }

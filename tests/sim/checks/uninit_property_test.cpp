@@ -45,7 +45,12 @@ class Trial {
     return !fault;
   }
 
-  std::vector<sim::Finding> findings() const { return wave_.group().tally->findings(); }
+  /// Random addresses overrun LDS, which is not this check's concern.
+  std::vector<sim::Finding> findings() const {
+    std::vector<sim::Finding> found = wave_.group().tally->findings();
+    std::erase_if(found, [](const sim::Finding& finding) { return finding.check == "bounds"; });
+    return found;
+  }
 
  private:
   void exchange(WaveState& unwritten, bool into_shadow) const {

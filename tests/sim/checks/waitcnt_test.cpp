@@ -76,7 +76,8 @@ TEST(Waitcnt, OverwritingAPendingResultMattersOnlyIfTheRegisterIsThenRead) {
   for (const char* between :
        {"", "s_cbranch_vccz 1\n v_mov_b32 v3, 1\n", "v_writelane_b32 v3, 1, 0\n",
         "s_mov_b64 exec, 1\n v_mov_b32 v3, 1\n", "v_mov_b32_dpp v3, v0 row_shl:1\n"}) {
-    EXPECT_EQ(levels_in(start + between + read), std::vector{finding}) << between;
+    EXPECT_EQ(levels_in(std::string(start).append(between).append(read)), std::vector{finding})
+        << between;
   }
 }
 

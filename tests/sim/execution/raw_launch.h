@@ -18,6 +18,7 @@ struct RawLaunch {
 
     std::vector<std::string_view> rules() const {
       std::vector<std::string_view> all;
+      all.reserve(findings.size());
       for (const sim::Finding& finding : findings) all.push_back(finding.rule);
       return all;
     }

@@ -153,6 +153,7 @@ TEST_F(Tiers, TheCacheOfBlocksStopsGrowing) {
   sim::CheckPlugins plugins;
   sim::LaunchState state(launch.dispatch(), launch.memory(), {}, {{}, plugins});
   std::vector<std::weak_ptr<const sim::Block>> blocks;
+  blocks.reserve(500);
   for (uint32_t mode = 0; mode < 500; ++mode)
     blocks.emplace_back(state.program.reach(launch.dispatch().entry + 64, {mode}));
   EXPECT_LT(state.program.instruction_count(), 70'000);

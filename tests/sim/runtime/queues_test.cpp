@@ -346,7 +346,7 @@ TEST_F(Queues, AWaitOnTheClockTakesItsTimeInFewInstructions) {
   const auto before = std::chrono::steady_clock::now();
   EXPECT_FALSE(device.run(dispatch("delay", waited.base, kDelay.count())).fault);
   EXPECT_GE(std::chrono::steady_clock::now() - before, kDelay);
-  EXPECT_NEAR(word_in<uint64_t>(waited).load(), kDelay.count(), kDelay.count() / 500);
+  EXPECT_NEAR(word_in<uint64_t>(waited).load(), kDelay.count(), kDelay.count() / 500.0);
 }
 
 TEST_F(Queues, AKernelThatWaitsOnTheClockHoldsNothingElseUpAndCanBeCancelled) {
