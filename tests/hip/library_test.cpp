@@ -47,9 +47,9 @@ TEST(HipLibrary, ServesEachVersionUnderEachOfItsNames) {
 TEST(HipLibrary, ANameWithoutAVersionGetsThatOfItsFile) {
   const fs::path library = other_hip("libamdhip64.so.7", "libamdhip64.so");
   EXPECT_EQ(exec({}, {opener(), library}).out, "7");
-  EXPECT_EQ(
-      exec({}, {opener({"-Wl,-rpath," + library.parent_path().string()}), "libamdhip64.so"}).out,
-      "7");
+  // A sanitizer calls dlopen on the program's behalf, which loses a RUNPATH but not an RPATH.
+  const std::string rpath = "-Wl,--disable-new-dtags,-rpath," + library.parent_path().string();
+  EXPECT_EQ(exec({}, {opener({rpath}), "libamdhip64.so"}).out, "7");
   EXPECT_EQ(exec({}, {opener(), "libamdhip64.so"}).out, "6");
   EXPECT_EQ(exec({}, {opener(), "libamdhip64.so.5", library}).out, "55");
 }
