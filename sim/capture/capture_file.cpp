@@ -127,6 +127,7 @@ class CaptureReader {
         capture_.results[result.at("address").get<uint64_t>()] =
             result.at("digest").get<std::string>();
     }
+    if (blocks_.has_remainder()) throw InputError("the capture is cut short");
     return std::move(capture_);
   } catch (const Json::exception& error) {
     throw InputError("damaged: {}", error.what());

@@ -70,6 +70,7 @@ TEST(Capture, NoEarlierFileIsOverwritten) {
 TEST(Capture, DamageIsRefused) {
   std::string bytes = read_file(captured(scaler("0"), "", 1));
   EXPECT_THAT(run(temporary_file(bytes.substr(0, bytes.size() / 2)), ""), is_refused("cut short"));
+  EXPECT_THAT(run(temporary_file(bytes.substr(0, bytes.size() - 1)), ""), is_refused("cut short"));
   bytes[bytes.size() / 2] ^= 1;
   EXPECT_THAT(run(temporary_file(bytes), ""), is_refused("damaged"));
   bytes[8] = 2;
