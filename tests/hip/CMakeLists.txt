@@ -20,8 +20,10 @@ add_custom_command(OUTPUT variables variables.co DEPENDS programs/variables.hip
   COMMAND hipcc -O1 -w --offload-arch=gfx90a ${programs}/variables.hip -o variables
   COMMAND hipcc -O1 -w --offload-arch=gfx1030 -DOTHER_BUILD --genco ${programs}/variables.hip
           -o variables.co)
-add_custom_command(OUTPUT soak DEPENDS programs/soak.hip programs/check.h
-  COMMAND hipcc -O1 -w --offload-arch=gfx90a ${programs}/soak.hip -o soak)
+add_custom_command(OUTPUT soak soak6 DEPENDS programs/soak.hip programs/check.h gfxsim_hip6
+  COMMAND hipcc -std=c++17 -O1 -w --offload-arch=gfx90a -c ${programs}/soak.hip -o soak.o
+  COMMAND hipcc --offload-arch=gfx90a soak.o -o soak
+  COMMAND c++ soak.o $<TARGET_FILE:gfxsim_hip6> -Wl,--allow-shlib-undefined -o soak6)
 add_custom_command(OUTPUT module.co DEPENDS programs/module.hip
   COMMAND ${hipcc} --genco ${programs}/module.hip -o module.co)
 add_custom_command(OUTPUT hip6 DEPENDS programs/hip6.c programs/check.h gfxsim_hip6

@@ -1,8 +1,11 @@
-// Usage: soak SECONDS. Each thread keeps making, using and destroying streams, events, buffers and
-// modules on all devices. With 0 seconds it makes a few rounds, and does not judge its memory.
+// Usage: soak SECONDS [keep-streams]. Each thread keeps making, using and destroying streams,
+// events, buffers and modules on all devices. With 0 seconds it makes a few rounds, and does not
+// judge its memory. AMD's HIP 5 leaks the last command of each stream that it destroys, so there
+// the streams must be kept.
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <thread>
 #include <vector>
 
@@ -23,16 +26,27 @@ __global__ void reverse_and_sum(int* values, int* sum) {
   atomicAdd(sum, *own);
 }
 
-static void round_on(int device, int groups) {
-  const int count = 64 * groups;
+struct Streams {
+  Streams() {
+    OK(hipStreamCreate(&first));
+    OK(hipStreamCreateWithFlags(&second, hipStreamNonBlocking));
+  }
+  Streams(const Streams&) = delete;
+  ~Streams() {
+    OK(hipStreamDestroy(second));
+    OK(hipStreamDestroy(first));
+  }
+
   hipStream_t first, second;
+};
+
+static void run_round(const Streams& streams, int groups) {
+  const int count = 64 * groups;
+  const auto& [first, second] = streams;
   hipEvent_t scaled;
   hipModule_t module;
   hipFunction_t scale;
   int *values, *sum, *result;
-  OK(hipSetDevice(device));
-  OK(hipStreamCreate(&first));
-  OK(hipStreamCreateWithFlags(&second, hipStreamNonBlocking));
   OK(hipEventCreate(&scaled));
   OK(hipModuleLoad(&module, getenv("MODULE")));
   OK(hipModuleGetFunction(&scale, module, "scale"));
@@ -56,20 +70,35 @@ static void round_on(int device, int groups) {
   OK(hipFree(values));
   OK(hipModuleUnload(module));
   OK(hipEventDestroy(scaled));
-  OK(hipStreamDestroy(second));
-  OK(hipStreamDestroy(first));
 }
 
-static void run_threads(int devices) {
-  std::vector<std::thread> threads;
-  for (int number = 0; number < kThreads; ++number) {
-    threads.emplace_back([=] {
-      for (int round = 0; round < kRounds; ++round)
-        round_on((number + round) % devices, 1 + (number * kRounds + round) % 40);
-    });
+class Workers {
+ public:
+  explicit Workers(bool keeps_streams) : keeps_streams_(keeps_streams) {
+    OK(hipGetDeviceCount(&devices_));
   }
-  for (std::thread& thread : threads) thread.join();
-}
+
+  void run() {
+    std::vector<std::thread> threads;
+    for (int number = 0; number < kThreads; ++number)
+      threads.emplace_back(&Workers::work, this, number);
+    for (std::thread& thread : threads) thread.join();
+  }
+
+ private:
+  void work(int number) {
+    for (int round = 0; round < kRounds; ++round) {
+      const int device = (number + round) % devices_;
+      OK(hipSetDevice(device));
+      run_round(streams_[number][device], 1 + (number * kRounds + round) % 40);
+      if (!keeps_streams_) streams_[number].erase(device);
+    }
+  }
+
+  bool keeps_streams_;
+  int devices_;
+  std::map<int, Streams> streams_[kThreads];  // by device
+};
 
 static double resident_mib() {
   double size, resident;
@@ -77,19 +106,18 @@ static double resident_mib() {
   return resident * getpagesize() / (1 << 20);
 }
 
-int main(int, char** argv) {
+int main(int argc, char** argv) {
   using Clock = std::chrono::steady_clock;
   const std::chrono::duration<double> period(atof(argv[1]) / kPeriods);
-  int devices;
-  OK(hipGetDeviceCount(&devices));
-  run_threads(devices);
+  Workers workers(argc > 2);
+  workers.run();
   if (period.count() == 0) return 0;
 
   long rounds = 0;
   double warm = 0;
   for (int number = 1; number <= kPeriods; ++number) {
     for (const auto end = Clock::now() + period; Clock::now() < end; rounds += kThreads * kRounds)
-      run_threads(devices);
+      workers.run();
     printf("%ld rounds, %.1f MiB\n", rounds, resident_mib());
     fflush(stdout);
     if (number == kPeriods / 2) warm = resident_mib();
