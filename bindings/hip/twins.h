@@ -19,7 +19,9 @@ inline constexpr size_t kMostFreed = sim::AddressAllocator::kMostQuarantined / 4
 class Twins {
  public:
   /// Linux allows a process only so many mappings, and each twin takes four.
-  bool is_full() const { return twins_.size() == 2048; }
+  static constexpr size_t kMostTwins = 2048;
+
+  bool is_full() const { return twins_.size() == kMostTwins; }
 
   const sim::Region& allocate(sim::Memory& memory, uint64_t size, const std::string& name);
 

@@ -83,9 +83,11 @@ class FileAssembler {
     std::string_view said() const { return as_text(result.output.bytes); }
   };
 
+  AssemblySource read_source() const { return read_statements(text_, path_, folders_); }
+
   std::string advice_for(const AssemblyDialect& dialect) const {
     // llvm-mc's complaints about these two point at a character that cannot be seen.
-    const AssemblySource source = read_statements(text_, path_, folders_);
+    const AssemblySource source = read_source();
     if (!source.marked_files.empty()) {
       return fmt::format("\n{} has a byte-order mark; save an included file as UTF-8 without one",
                          source.marked_files.front());
@@ -125,7 +127,7 @@ class FileAssembler {
     if (text_.find(".include") == std::string_view::npos) {
       return AssemblyDialect::of(texts, options_);
     }
-    const AssemblySource source = read_statements(text_, path_, folders_);
+    const AssemblySource source = read_source();
     if (options_.on_source) std::ranges::for_each(source.files, options_.on_source);
     for (const Statement& statement : source.statements) {
       if (statement.file != 0) texts.emplace_back(statement.text);
@@ -165,7 +167,7 @@ class FileAssembler {
   }
 
   [[noreturn]] void throw_blocked() const {
-    const std::vector<std::string> names = read_statements(text_, path_, folders_).special_files;
+    const std::vector<std::string> names = read_source().special_files;
     throw InputError(
         "llvm-mc was stopped while it waited to read {}; .include and .incbin need regular files",
         names.empty() ? "a pipe or a device" : fmt::format("'{}'", fmt::join(names, "' or '")));
