@@ -5,6 +5,7 @@
 #include "sim/loader/bare_kernel.h"
 #include "sim/loader/wave_size.h"
 #include "sim/runtime/argument_segment.h"
+#include "sim/runtime/module.h"
 #include "sim/runtime/option_names.h"
 #include "sim/state/host_heap.h"
 #include "sim/support/json.h"
@@ -122,6 +123,7 @@ class CaptureReader {
       read_block(*kind, std::as_bytes(std::span(blocks_.content())));
     }
     read_code(json);
+    require_whole_segments();
     if (blocks_.next() == results_block) {
       for (const ParsedJson& result : parse_json(blocks_.content()))
         capture_.results[result.at("address").get<uint64_t>()] =
@@ -222,6 +224,18 @@ class CaptureReader {
     capture_.chosen = choose_kernel({std::make_shared<const CodeObject>(std::move(code))},
                                     in.at("kernel").get<std::string>());
     capture_.chosen = with_preset_sgprs(capture_.chosen, in.at("sgprs"));
+  }
+
+  /// A region within the code holds the variables of one segment, and a replay compares them all.
+  void require_whole_segments() const {
+    const CodeObject& code = *capture_.chosen.code;
+    for (const SavedRegion& saved : capture_.regions) {
+      const uint64_t address = saved.region.base - capture_.code_base;
+      if (address >= extent_of(code)) continue;
+      const Segment* segment = code.segment_at(address);
+      if (segment == nullptr || segment->address != address || segment->size != saved.region.size)
+        throw InputError("damaged: its variables do not fit its code");
+    }
   }
 
   BlockReader blocks_;
