@@ -6,4 +6,6 @@ function(differential_test name)
 endfunction()
 
 differential_test(differential_suite suite --sample)
+# This configuration computes the padding of a `short3` from a register that it never wrote.
+differential_test(differential_padding suite --only vectors --target gfx1100 --level 2 --wave 32)
 differential_test(differential_random random)

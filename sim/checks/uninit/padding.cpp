@@ -44,6 +44,14 @@ bool is_only_fourth(const StoredWord& word, unsigned number_bytes) {
   return (word.address + first) / number_bytes % 4 == 3;
 }
 
+/// A packed instruction computes the fourth place of a vector of three halves along with the third,
+/// from whatever its registers held. This recognises that where no type says what is stored.
+bool ends_three_halves(const StoredWord& word, Pointee destination) {
+  const bool is_untyped = destination.kind == Holds::bytes || destination.number_bytes == 0;
+  return is_untyped && word.shadow.origin.kind == Origin::Kind::frame && word.lane_bytes == 8 &&
+         word.address % 8 == 4 && (word.shadow.unwritten & low_bytes(2)) == 0;
+}
+
 /// An unwritten byte or half, or some bits of one, with zeros above.
 bool is_widened(const StoredWord& word) {
   const uint32_t unwritten = word.shadow.unwritten;
@@ -159,7 +167,8 @@ Harm harm_of(const StoredWord& word, Pointee destination, bool is_compiled) {
   const bool is_whole = word.shadow.unwritten == low_bytes(word.bytes);
   if (destination.kind == Holds::triples && is_only_fourth(word, destination.number_bytes))
     return Harm::none;
-  if (origin.handling == Handling::computed) return Harm::spoils;
+  if (origin.handling == Handling::computed)
+    return is_compiled && ends_three_halves(word, destination) ? Harm::undecided : Harm::spoils;
   if (is_whole && destination.kind == Holds::messages) return Harm::spoils;
   if ((origin.handling == Handling::repacked || origin.loaded_bytes < word.bytes) && !is_whole) {
     if (const std::optional<Harm> harm = harm_of_repacking(word, destination)) return *harm;

@@ -76,7 +76,7 @@ struct StoredWord {
 
 enum class Harm : uint8_t {
   none,       // it is padding
-  undecided,  // it is only copied, and may be padding or lie in a part that nobody needs
+  undecided,  // it may be padding, or lie in a part that nobody needs
   spoils,
 };
 

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "sim/checks/uninit/atomics.h"
+#include "sim/checks/uninit/padding.h"
 #include "sim/loader/code_file.h"
 #include "sim/runtime/device.h"
 #include "tests/sim/checks/harness.h"
@@ -224,6 +225,26 @@ TEST(UninitAtomics, AnOrderedAddIsNoOr) {
   };
   EXPECT_EQ(unwritten_after("global_atomic_or_b64"), 0);
   EXPECT_EQ(unwritten_after("global_atomic_ordered_add_b64"), ~0U);
+}
+
+TEST(Padding, MayBeComputedOnlyInTheFourthPlaceOfCompiledHalves) {
+  using namespace sim::uninit;
+  const Origin origin{.kind = Origin::Kind::frame, .handling = Handling::computed};
+  const StoredWord fourth{.shadow = {0xffff'0000, origin}, .address = 4, .lane_bytes = 8};
+  const Pointee bytes{Pointee::Kind::bytes, 1};
+  EXPECT_EQ(harm_of(fourth, bytes, true), Harm::undecided);
+  EXPECT_EQ(harm_of(fourth, bytes, false), Harm::spoils);
+  EXPECT_EQ(harm_of(fourth, {Pointee::Kind::numbers, 2}, true), Harm::spoils);
+  EXPECT_EQ(harm_of(fourth, {Pointee::Kind::quads, 2}, true), Harm::spoils);
+
+  StoredWord second = fourth;
+  second.address = 0;
+  StoredWord third = fourth;
+  third.shadow.unwritten = 0xffff;
+  StoredWord from_lds = fourth;
+  from_lds.shadow.origin.kind = Origin::Kind::lds;
+  for (const StoredWord& word : {second, third, from_lds})
+    EXPECT_EQ(harm_of(word, bytes, true), Harm::spoils);
 }
 
 }  // namespace
