@@ -47,9 +47,10 @@ bool is_only_fourth(const StoredWord& word, unsigned number_bytes) {
 /// A packed instruction computes the fourth place of a vector of three halves along with the third,
 /// from whatever its registers held. This recognises that where no type says what is stored.
 bool ends_three_halves(const StoredWord& word, Pointee destination) {
-  const bool is_untyped = destination.kind == Holds::bytes || destination.number_bytes == 0;
+  const bool is_untyped = destination.kind == Holds::unknown || destination.kind == Holds::bytes ||
+                          destination.kind == Holds::structures;
   return is_untyped && word.shadow.origin.kind == Origin::Kind::frame && word.lane_bytes == 8 &&
-         word.address % 8 == 4 && (word.shadow.unwritten & low_bytes(2)) == 0;
+         is_only_fourth(word, 2);
 }
 
 /// An unwritten byte or half, or some bits of one, with zeros above.

@@ -233,7 +233,9 @@ TEST(Padding, MayBeComputedOnlyInTheFourthPlaceOfCompiledHalves) {
   const StoredWord fourth{.shadow = {0xffff'0000, origin}, .address = 4, .lane_bytes = 8};
   const Pointee bytes{Pointee::Kind::bytes, 1};
   EXPECT_EQ(harm_of(fourth, bytes, true), Harm::undecided);
+  EXPECT_EQ(harm_of(fourth, {Pointee::Kind::unknown}, true), Harm::undecided);
   EXPECT_EQ(harm_of(fourth, bytes, false), Harm::spoils);
+  EXPECT_EQ(harm_of(fourth, {Pointee::Kind::messages}, true), Harm::spoils);
   EXPECT_EQ(harm_of(fourth, {Pointee::Kind::numbers, 2}, true), Harm::spoils);
   EXPECT_EQ(harm_of(fourth, {Pointee::Kind::quads, 2}, true), Harm::spoils);
 
